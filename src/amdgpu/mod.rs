@@ -1,0 +1,7 @@
+//! What is particular to AMD GPUs and cannot be a table row.
+
+pub mod arguments;
+pub mod control_flow;
+mod subtarget;
+
+pub use subtarget::{TargetChoice, UnknownGpu};

@@ -1,0 +1,78 @@
+//! From `-mcpu`, `-mattr` and a function's attributes to the conditions that rules test.
+
+use crate::builtin::condition;
+use crate::mir::{CallingConvention, FunctionInfo};
+use crate::rules::source::suggestion;
+use crate::rules::tables::{ConditionTest, GpuDef, Tables};
+use crate::target::Subtarget;
+
+/// What the options say of the target. A function's own attributes come first.
+#[derive(Clone, Debug, Default)]
+pub struct TargetChoice {
+    pub triple: Option<String>,
+    pub gpu: Option<String>,
+    pub features: String,
+    pub optimize: bool,
+    pub code_object_version: Option<u32>,
+}
+
+/// The message for a name that no GPU has.
+pub struct UnknownGpu(pub String);
+
+impl Tables {
+    pub(crate) fn gpu(&self, name: &str) -> Result<&GpuDef, UnknownGpu> {
+        let names = || self.gpus.iter().map(|gpu| self.name(gpu.name));
+        let found: Option<usize> = names().position(|known| known == name);
+        found
+            .map(|index| &self.gpus[index])
+            .ok_or_else(|| UnknownGpu(format!("there is no GPU `{name}`{}", suggestion(name, names()))))
+    }
+}
+
+impl TargetChoice {
+    pub fn subtarget<'a>(&self, tables: &'a Tables, info: &FunctionInfo) -> Result<Subtarget<'a>, UnknownGpu> {
+        let triple: &str = self.triple.as_deref().or(info.environment.triple.as_deref()).unwrap_or_default();
+        let system: &str =
+            triple.split('-').skip(1).find(|part| ["amdhsa", "amdpal", "mesa3d"].contains(part)).unwrap_or_default();
+        let named: Option<&str> = info.attribute("target-cpu").or(self.gpu.as_deref()).filter(|name| !name.is_empty());
+        let gpu: &GpuDef = tables.gpu(named.unwrap_or(if system == "amdhsa" { "generic-hsa" } else { "generic" }))?;
+        let mut given: Vec<bool> = vec![false; tables.conditions.len()];
+        gpu.features.of(&tables.lists).iter().for_each(|feature| given[usize::from(*feature)] = true);
+        let is_true = |name: &str| -> bool { info.attribute(name) == Some("true") };
+        let version: u32 = info.environment.code_object_version.or(self.code_object_version).unwrap_or(6);
+        for (circumstance, holds) in [
+            (condition::IS_HSA, system == "amdhsa"),
+            (condition::IS_PAL, system == "amdpal"),
+            (condition::IS_MESA, system == "mesa3d"),
+            (condition::PREFERS_FLAT, system == "amdhsa"),
+            (condition::UNALIGNED_ACCESS_MODE, system == "amdhsa"),
+            (condition::TRAP_HANDLER, system == "amdhsa"),
+            (condition::CODE_OBJECT5_UP, version >= 5),
+            (condition::OPTIMIZING, self.optimize && info.attribute("optnone").is_none()),
+            (condition::IS_KERNEL, info.convention == CallingConvention::Kernel),
+            (condition::IS_ENTRY, info.is_entry),
+            (condition::IS_SHADER, info.convention.is_shader()),
+            (condition::IS_PIXEL_SHADER, info.convention == CallingConvention::Pixel),
+            (condition::SINGLE_LANE, info.max_group_size(None) == 1),
+            (condition::IEEE_MODE, info.mode.ieee),
+            (condition::DX10_CLAMP, info.mode.dx10_clamp),
+            (condition::F32_DENORMALS, info.mode.f32_denormals != [false; 2]),
+            (condition::F16_F64_DENORMALS, info.mode.f64_f16_denormals != [false; 2]),
+            (condition::NO_NANS_ANYWHERE, is_true("no-nans-fp-math")),
+            (condition::NO_SIGNED_ZEROS_ANYWHERE, is_true("no-signed-zeros-fp-math")),
+        ] {
+            given[usize::from(circumstance.0)] = holds;
+        }
+        // LLVM has many features that make no difference to selection, so unknown ones pass.
+        for request in info.attribute("target-features").unwrap_or_default().split(',').chain(self.features.split(','))
+        {
+            let name: &str = request.trim_start_matches(['+', '-']);
+            let feature = tables
+                .conditions
+                .iter()
+                .position(|def| matches!(def.test, ConditionTest::Feature(spelling) if tables.name(spelling) == name));
+            feature.into_iter().for_each(|index| given[index] = !request.starts_with('-'));
+        }
+        Ok(Subtarget::new(tables, tables.name(gpu.name), &given))
+    }
+}

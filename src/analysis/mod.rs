@@ -1,0 +1,11 @@
+//! Facts about a function's control flow and values.
+
+mod cfg;
+mod cycles;
+mod groups;
+mod uniformity;
+
+pub use cfg::{Cfg, Rank};
+pub use cycles::Cycle;
+pub use groups::Groups;
+pub use uniformity::{Divergence, is_source_of_divergence};

@@ -1,0 +1,66 @@
+//! Reading and writing files, with `-` for the standard streams.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::{Failure, Streams};
+
+pub fn read(path: &Path) -> Result<String, Failure> {
+    fs::read_to_string(path).map_err(|error| format!("cannot read `{}`: {error}", path.display()).into())
+}
+
+/// The input's name for messages, and its text.
+pub fn read_input(path: Option<&PathBuf>, streams: &Streams<'_>) -> Result<(String, String), Failure> {
+    match (path.filter(|path| path.as_os_str() != "-"), streams.input) {
+        (Some(path), _) => Ok((path.display().to_string(), read(path)?)),
+        (None, Some(text)) => Ok(("<stdin>".to_owned(), text.to_owned())),
+        (None, None) => Ok((
+            "<stdin>".to_owned(),
+            io::read_to_string(io::stdin()).map_err(|error| format!("cannot read standard input: {error}"))?,
+        )),
+    }
+}
+
+/// Replaces a file whole or not at all. A device or a pipe is just written to.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    let attempt = || -> io::Result<()> {
+        let existing: Option<fs::Metadata> = fs::metadata(path).ok();
+        if existing.as_ref().is_some_and(|found| !found.is_file()) {
+            return fs::write(path, bytes);
+        }
+        let target: PathBuf = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let create = |name: &Path| fs::File::create_new(name);
+        let mut draft: tempfile::NamedTempFile =
+            tempfile::Builder::new().make_in(target.parent().unwrap_or(&target), create)?;
+        draft.as_file_mut().write_all(bytes)?;
+        existing.map(|found| draft.as_file().set_permissions(found.permissions())).transpose()?;
+        draft.persist(target).map(drop).map_err(|failure| failure.error)
+    };
+    attempt().map_err(|error| format!("cannot write `{}`: {error}", path.display()).into())
+}
+
+pub fn write_output(path: Option<&PathBuf>, text: &str, streams: &mut Streams<'_>) -> Result<(), Failure> {
+    match path.filter(|path| path.as_os_str() != "-") {
+        Some(path) => write(path, text.as_bytes()),
+        None => streams
+            .out
+            .write_all(text.as_bytes())
+            .map_err(|error| format!("cannot write to standard output: {error}").into()),
+    }
+}
+
+/// The files under `path` that have this extension, in order; or `path` itself if it is no directory.
+pub fn find(path: &Path, extension: &str) -> Result<Vec<PathBuf>, Failure> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let entries = fs::read_dir(path)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<PathBuf>>>());
+    let mut entries: Vec<PathBuf> = entries.map_err(|error| format!("cannot read `{}`: {error}", path.display()))?;
+    entries.retain(|entry| {
+        (entry.is_dir() && !entry.is_symlink()) || entry.extension().is_some_and(|own| own == extension)
+    });
+    entries.sort();
+    Ok(entries.iter().map(|entry| find(entry, extension)).collect::<Result<Vec<Vec<PathBuf>>, Failure>>()?.concat())
+}

@@ -1,0 +1,185 @@
+//! The flags that choose the target and the passes, in llc's spellings.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use clap::builder::{BoolishValueParser, PossibleValuesParser};
+use clap::{Arg, ArgAction, ArgMatches, value_parser};
+use wavesel::{Options, Pass, RuleFile};
+
+use crate::{Failure, files};
+
+/// llc's passes in its order, each with the one of ours that does its work.
+const LLC_PASSES: [(&str, Option<Pass>); 12] = [
+    ("irtranslator", None),
+    ("amdgpu-prelegalizer-combiner", None),
+    ("localizer", None),
+    ("legalizer", Some(Pass::Legalize)),
+    ("amdgpu-postlegalizer-combiner", Some(Pass::Combine)),
+    ("amdgpu-global-isel-divergence-lowering", None),
+    ("amdgpu-regbankselect", Some(Pass::RegBank)),
+    ("amdgpu-regbanklegalize", Some(Pass::RegBank)),
+    ("regbankselect", Some(Pass::RegBank)),
+    ("amdgpu-regbank-combiner", None),
+    ("instruction-select", Some(Pass::Select)),
+    ("finalize-isel", None),
+];
+
+/// Passes that run only when `-run-pass` names them.
+const EXTRA_PASSES: [Pass; 0] = [];
+
+/// Turns llc's `-flag` into `--flag`.
+pub fn in_clap_spelling(arguments: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
+    let is_long = |text: &str| -> bool {
+        let name: &str = text.split('=').next().unwrap_or_default();
+        name.len() > 2 && name.starts_with('-') && name[1..].starts_with(char::is_lowercase)
+    };
+    let mut is_value: bool = false;
+    let respell = |argument: OsString| -> OsString {
+        let text: &str = argument.to_str().unwrap_or_default();
+        // A list of features may start with a dash.
+        let was_value: bool = std::mem::replace(&mut is_value, text.trim_start_matches('-') == "mattr");
+        if is_long(text) && !was_value { format!("-{text}").into() } else { argument }
+    };
+    arguments.into_iter().map(respell).collect()
+}
+
+pub fn value(name: &'static str, placeholder: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).value_name(placeholder).help(help)
+}
+
+pub fn path(name: &'static str, help: &'static str) -> Arg {
+    value(name, "FILE", help).value_parser(value_parser!(PathBuf))
+}
+
+/// A flag that also takes `=0` or `=1`, as llc's do.
+pub fn switch(name: &'static str, help: &'static str) -> Arg {
+    value(name, "BOOL", help)
+        .num_args(0..=1)
+        .require_equals(true)
+        .default_missing_value("1")
+        .value_parser(BoolishValueParser::new())
+        .hide_possible_values(true)
+}
+
+pub fn is_set(matches: &ArgMatches, name: &str) -> bool {
+    matches.get_one::<bool>(name) == Some(&true)
+}
+
+pub fn input() -> Arg {
+    Arg::new("input")
+        .value_name("FILE")
+        .value_parser(value_parser!(PathBuf))
+        .help("The MIR to read; `-` or nothing for standard input")
+}
+
+pub fn target() -> impl Iterator<Item = Arg> {
+    [
+        value("mtriple", "TRIPLE", "The target triple, such as amdgcn-amd-amdhsa"),
+        value("march", "ARCH", "The architecture").value_parser(["amdgcn"]),
+        value("mcpu", "GPU", "The GPU, such as gfx1100, for functions that name none"),
+        value("mattr", "FEATURES", "Features to add or remove, such as +wavefrontsize64")
+            .action(ArgAction::Append)
+            .allow_hyphen_values(true),
+        Arg::new("O")
+            .short('O')
+            .value_name("LEVEL")
+            .value_parser(["0", "1", "2", "3"])
+            .help("-O0 turns the combines off"),
+        value("amdhsa-code-object-version", "N", "The code object version, for files that name none")
+            .value_parser(value_parser!(u32).range(4..=6)),
+        path("rules", "TableGen rules to try ahead of the built-in ones, or a directory that replaces them")
+            .action(ArgAction::Append),
+        switch("global-isel", "Accepted for llc's sake"),
+        switch("new-reg-bank-select", "Accepted for llc's sake; banks always follow uniformity").hide(true),
+        switch("disable-gisel-legality-check", "Accepted for llc's sake; no stage checks the one before it"),
+        Arg::new("x").short('x').value_name("LANGUAGE").value_parser(["mir"]).help("The language of the input"),
+    ]
+    .into_iter()
+    .map(|flag| flag.help_heading("Target"))
+}
+
+pub fn stages() -> impl Iterator<Item = Arg> {
+    let in_pipeline = || LLC_PASSES.iter().map(|pair| pair.0);
+    let runnable = LLC_PASSES
+        .iter()
+        .filter(|pair| pair.1.is_some())
+        .map(|pair| pair.0)
+        .chain(EXTRA_PASSES.map(Pass::name))
+        .chain(["none"]);
+    let bound = |name: &'static str, help: &'static str| {
+        value(name, "PASS", help)
+            .value_parser(PossibleValuesParser::new(in_pipeline()))
+            .hide_possible_values(true)
+            .conflicts_with("run-pass")
+    };
+    [
+        value("run-pass", "PASSES", "Run just these")
+            .value_delimiter(',')
+            .action(ArgAction::Append)
+            .value_parser(PossibleValuesParser::new(runnable)),
+        bound("start-before", "Start with this pass"),
+        bound("start-after", "Start after this pass").conflicts_with("start-before"),
+        bound("stop-before", "Stop before this pass"),
+        bound("stop-after", "Stop after this pass").conflicts_with("stop-before"),
+        switch("verify-machineinstrs", "Verify each function after each pass"),
+    ]
+    .into_iter()
+    .map(|flag| flag.help_heading("Stages"))
+}
+
+fn passes(matches: &ArgMatches) -> Vec<Pass> {
+    let position =
+        |flag: &str| matches.get_one::<String>(flag).and_then(|name| LLC_PASSES.iter().position(|pair| pair.0 == name));
+    let all = || LLC_PASSES.into_iter().chain(EXTRA_PASSES.map(|pass| (pass.name(), Some(pass))));
+    let mut passes: Vec<Pass> = match matches.get_many::<String>("run-pass") {
+        Some(names) => names.filter_map(|name| all().find(|pair| pair.0 == name)?.1).collect(),
+        None => {
+            // One of our passes may have several names. A bound on any of them is a bound on the pass.
+            let is_same =
+                |a: usize, b: usize| a == b || (LLC_PASSES[a].1.is_some() && LLC_PASSES[a].1 == LLC_PASSES[b].1);
+            let is_wanted = |index: &usize| -> bool {
+                position("start-before").is_none_or(|first| *index >= first)
+                    && position("start-after").is_none_or(|before| *index > before && !is_same(*index, before))
+                    && position("stop-before").is_none_or(|after| *index < after && !is_same(*index, after))
+                    && position("stop-after").is_none_or(|last| *index <= last)
+            };
+            (0..LLC_PASSES.len()).filter(is_wanted).filter_map(|index| LLC_PASSES[index].1).collect()
+        }
+    };
+    passes.dedup();
+    passes
+}
+
+fn rule_files(path: &Path) -> Result<Vec<RuleFile>, Failure> {
+    if !path.is_dir() {
+        return Ok(vec![RuleFile::overlay(path.display().to_string(), files::read(path)?)]);
+    }
+    let load = |file: PathBuf| {
+        Ok(RuleFile::included(file.strip_prefix(path)?.display().to_string().replace('\\', "/"), files::read(&file)?))
+    };
+    files::find(path, "td")?.into_iter().map(load).collect()
+}
+
+/// The options that `target` gives.
+pub fn target_options(matches: &ArgMatches) -> Result<Options, Failure> {
+    let mut options: Options = Options::default();
+    options.triple = matches.get_one("mtriple").cloned();
+    options.gpu = matches.get_one("mcpu").cloned().filter(|name: &String| !name.is_empty());
+    options.features =
+        matches.get_many::<String>("mattr").into_iter().flatten().cloned().collect::<Vec<String>>().join(",");
+    options.optimize = matches.get_one::<String>("O").is_none_or(|level| level != "0");
+    options.code_object_version = matches.get_one("amdhsa-code-object-version").copied();
+    for path in matches.get_many::<PathBuf>("rules").into_iter().flatten() {
+        options.rules.extend(rule_files(path)?);
+    }
+    Ok(options)
+}
+
+/// The options that `target` and `stages` give.
+pub fn options(matches: &ArgMatches) -> Result<Options, Failure> {
+    let mut options: Options = target_options(matches)?;
+    options.passes = passes(matches);
+    options.verify = is_set(matches, "verify-machineinstrs");
+    Ok(options)
+}

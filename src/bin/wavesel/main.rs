@@ -1,0 +1,64 @@
+//! The `wavesel` command.
+
+mod files;
+mod flags;
+mod select;
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{ArgMatches, Command};
+
+/// What ends a command with status 1. An empty message means that the cause has been shown.
+type Failure = Box<dyn std::error::Error + Send + Sync>;
+
+/// Where a command reads and writes, so that `wavesel test` can run one without a process.
+pub struct Streams<'a> {
+    /// Stands in for standard input.
+    pub input: Option<&'a str>,
+    /// Standard output.
+    pub out: &'a mut dyn Write,
+    /// Standard error.
+    pub err: &'a mut dyn Write,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  wavesel -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1030 generic.mir -o selected.mir
+  wavesel -mcpu=gfx900 -run-pass=legalizer generic.mir
+
+Flags are spelled as llc's are, with one dash or two.";
+
+fn command() -> Command {
+    let about: &str = "Selects AMD GPU instructions for generic machine IR";
+    let main: Command = Command::new("wavesel").version(env!("CARGO_PKG_VERSION")).about(about).after_help(EXAMPLES);
+    select::arguments(main.args_override_self(true).args_conflicts_with_subcommands(true))
+}
+
+fn dispatch(arguments: impl IntoIterator<Item = OsString>, streams: &mut Streams<'_>) -> Result<(), Failure> {
+    let matches: ArgMatches = match command().try_get_matches_from(flags::in_clap_spelling(arguments)) {
+        Ok(matches) => matches,
+        Err(request) if !request.use_stderr() => return Ok(write!(streams.out, "{request}")?),
+        Err(mistake) => return Err(mistake.to_string().trim_start_matches("error: ").trim_end().into()),
+    };
+    select::run(&matches, streams)
+}
+
+/// Runs a command line, and tells whether it succeeded.
+fn run(arguments: impl IntoIterator<Item = OsString>, streams: &mut Streams<'_>) -> bool {
+    let outcome: Result<(), Failure> = dispatch(arguments, streams).and_then(|()| Ok(streams.out.flush()?));
+    if let Some(message) = outcome.as_ref().err().map(Failure::to_string).filter(|message| !message.is_empty()) {
+        // If standard error is gone too, the exit status is all that is left.
+        _ = writeln!(streams.err, "error: {message}");
+    }
+    outcome.is_ok()
+}
+
+fn main() -> ExitCode {
+    if let Some(level) = std::env::var("WAVESEL_LOG").ok().and_then(|level| level.parse::<tracing::Level>().ok()) {
+        tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).init();
+    }
+    let mut streams: Streams<'_> = Streams { input: None, out: &mut std::io::stdout(), err: &mut std::io::stderr() };
+    if run(std::env::args_os(), &mut streams) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

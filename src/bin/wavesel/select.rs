@@ -1,0 +1,96 @@
+//! The main job: MIR in, MIR out.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use clap::{Arg, ArgMatches, Command, value_parser};
+use regex::Regex;
+use wavesel::{Options, Output, Remark, RemarkKind, Selector};
+
+use crate::flags::{self, is_set, switch, value};
+use crate::{Failure, Streams, files};
+
+/// A smaller file is done before a second thread has started.
+const BYTES_PER_THREAD: usize = 128 << 10;
+
+pub fn arguments(command: Command) -> Command {
+    let pattern = |name: &'static str, help: &'static str| value(name, "REGEX", help).value_parser(Regex::new);
+    let remarks: [Arg; 4] = [
+        value("global-isel-abort", "MODE", "On a failure: 1 stops, 2 warns and goes on, 0 goes on silently")
+            .value_parser(["0", "1", "2"]),
+        pattern(
+            "pass-remarks-missed",
+            "Explain the failures of matching stages: gisel-legalize, gisel-regbankselect, gisel-select",
+        ),
+        pattern("pass-remarks", "Show the rules that matching stages apply"),
+        pattern("pass-remarks-analysis", "Show the costs that matching stages incur"),
+    ];
+    command
+        .arg(flags::input())
+        .arg(flags::path("o", "Where to write; `-` or nothing for standard output").short('o'))
+        .arg(switch("simplify-mir", "Leave out what a reader can infer"))
+        .arg(
+            value("threads", "N", "How many threads share the functions; by default, as many as help")
+                .value_parser(value_parser!(u16).range(1..)),
+        )
+        .arg(switch("time-passes", "Print the time of each phase"))
+        .args(flags::target())
+        .args(flags::stages())
+        .args(remarks.map(|flag| flag.help_heading("Remarks")))
+}
+
+pub fn run(matches: &ArgMatches, streams: &mut Streams<'_>) -> Result<(), Failure> {
+    let start: Instant = Instant::now();
+    let mut options: Options = flags::options(matches)?;
+    let (name, text): (String, String) = files::read_input(matches.get_one("input"), streams)?;
+    options.simplify = is_set(matches, "simplify-mir");
+    options.remark_on_success = matches.contains_id("pass-remarks") || matches.contains_id("pass-remarks-analysis");
+    options.threads = match (matches.get_one::<u16>("threads"), text.len() / BYTES_PER_THREAD) {
+        (Some(threads), _) => (*threads).into(),
+        (None, 0 | 1) => 1,
+        (None, useful) => std::thread::available_parallelism().map_or(1, |cores| useful.min(cores.into())),
+    };
+    let output: Output = Selector::new(&options)?.process(&name, &text)?;
+    report(matches, &output.remarks, streams)?;
+    files::write_output(matches.get_one::<PathBuf>("o"), &output.text, streams)?;
+    if is_set(matches, "time-passes") {
+        for (phase, time) in output.times.into_iter().chain([("total", start.elapsed())]) {
+            writeln!(streams.err, "{:10.3} ms {phase}", time.as_secs_f64() * 1e3)?;
+        }
+    }
+    Ok(())
+}
+
+/// Shows the remarks that were asked for. Fails if a function did and the abort mode says so.
+fn report(matches: &ArgMatches, remarks: &[Remark], streams: &mut Streams<'_>) -> Result<(), Failure> {
+    let abort: &str = matches.get_one::<String>("global-isel-abort").map_or("1", String::as_str);
+    for own in remarks.chunk_by(|a, b| a.function == b.function) {
+        for remark in own {
+            let flag: &str = match remark.kind {
+                RemarkKind::Missed => "pass-remarks-missed",
+                RemarkKind::Passed => "pass-remarks",
+                _ => "pass-remarks-analysis",
+            };
+            let is_fatal: bool = remark.kind == RemarkKind::Missed && abort == "1";
+            if is_fatal
+                || matches.get_one::<Regex>(flag).is_some_and(|wanted| wanted.is_match(remark.stage.pass_name()))
+            {
+                streams.err.write_all(format!("{remark}\n").as_bytes())?;
+            }
+        }
+        match (own.iter().find(|remark| remark.kind == RemarkKind::Missed), abort) {
+            (Some(failure), "1") => {
+                return Err(format!(
+                    "selection failed in `{}`; -global-isel-abort=2 goes on with the rest",
+                    failure.function
+                )
+                .into());
+            }
+            (Some(failure), "2") => {
+                writeln!(streams.err, "warning: Instruction selection used fallback path for {}", failure.function)?
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,376 @@
+//! Builds instructions. Each goes straight to the stage, which may replace it in turn.
+
+use smallvec::SmallVec;
+
+use super::Cx;
+use crate::builtin::{op, property};
+use crate::mir::{Flags, FloatFormat, Inst, InstId, MemOperand, Operand, RegFlags, RegInfo, VReg, ops, sign_extend};
+use crate::primitives::{Bank, PhysReg, Ty};
+use crate::rules::tables::{Arg, ClassId, EXACT, Form, LIVE, Opcode, OpcodeDef, OperandDef, Role, Slot, Span, Stage};
+
+type Operands = SmallVec<[Operand; 12]>;
+
+impl Cx<'_> {
+    /// Builds an instruction with one result. A number in the place of a register becomes a constant.
+    pub fn build(&mut self, opcode: Opcode, ty: Ty, inputs: &[Operand]) -> VReg {
+        let result: VReg = self.f.new_reg(ty);
+        self.emit(opcode, ops![result], inputs);
+        self.f.resolve(result)
+    }
+
+    /// Builds an instruction with several results.
+    pub fn build_many<const N: usize>(&mut self, opcode: Opcode, types: [Ty; N], inputs: &[Operand]) -> [VReg; N] {
+        let results: [VReg; N] = types.map(|ty| self.f.new_reg(ty));
+        self.emit(opcode, &results.map(Operand::from), inputs);
+        results.map(|result| self.f.resolve(result))
+    }
+
+    /// Builds a machine instruction whose one result has this class.
+    pub fn build_in(&mut self, opcode: Opcode, class: ClassId, inputs: &[Operand]) -> VReg {
+        let result: VReg = self.new_in(class);
+        self.emit(opcode, ops![result], inputs);
+        self.f.resolve(result)
+    }
+
+    /// Builds an instruction on given results. Optional operands may be left off the end.
+    pub fn emit(&mut self, opcode: Opcode, results: &[Operand], inputs: &[Operand]) {
+        let inst: InstId = self.create(opcode, results, inputs);
+        self.submit(inst);
+    }
+
+    /// As `emit`, with a memory operand in place of the root's.
+    pub fn emit_access(&mut self, opcode: Opcode, results: &[Operand], inputs: &[Operand], memory: MemOperand) {
+        let inst: InstId = self.create(opcode, results, inputs);
+        self.f[inst].memory = self.f.add_memory(memory);
+        self.submit(inst);
+    }
+
+    /// Hands a created instruction to the stage.
+    #[inline]
+    pub fn submit(&mut self, inst: InstId) {
+        let outer = self.enter(inst);
+        (self.visit)(self, inst);
+        self.focus = outer;
+    }
+
+    /// Puts an instruction in the block as it is.
+    #[inline]
+    pub fn place(&mut self, inst: InstId) {
+        let is_phi: bool = self.tables.is(self.f[inst].opcode, property::PHI) && self.stage != Stage::Select;
+        if is_phi { self.phis.push(inst) } else { self.out.push(inst) }
+    }
+
+    /// Whether an action has just placed this instruction, perhaps with a few after it.
+    pub(super) fn is_placed(&self, inst: InstId) -> bool {
+        self.phis.last() == Some(&inst)
+            || self
+                .out
+                .iter()
+                .rev()
+                .take(if self.stage == Stage::RegBank { 256 } else { 4 })
+                .any(|placed| *placed == inst)
+    }
+
+    /// A new register of a class. It has the type of that many bits, or `s1` if the class is the lane mask.
+    pub fn new_in(&mut self, class: ClassId) -> VReg {
+        let actual: ClassId = self.target.class(class);
+        let ty: Ty = if class == crate::builtin::class::LANE_MASK {
+            Ty::S1
+        } else {
+            Ty::scalar(self.tables[actual].bits.into())
+        };
+        let reg: VReg = self.f.new_reg(ty);
+        (self.f[reg].class, self.f[reg].bank) = (actual, self.tables.bank_of(actual, ty));
+        reg
+    }
+
+    pub fn new_on(&mut self, bank: Bank, ty: Ty) -> VReg {
+        let reg: VReg = self.f.new_reg(ty);
+        self.f[reg].bank = bank;
+        reg
+    }
+
+    /// Makes an instruction for the caller to adjust, and then to `submit` or `place`.
+    pub fn create(&mut self, opcode: Opcode, results: &[Operand], inputs: &[Operand]) -> InstId {
+        let (opcode, tables): (Opcode, _) = (self.target.pick(opcode), self.tables);
+        let def: &OpcodeDef = &tables[opcode];
+        let declared: &[OperandDef] = &def.operands.of(&tables.operands)[def.results.into()..];
+        let is_literal = |(index, input): (usize, &Operand)| -> bool {
+            input.reg().is_none()
+                && declared.get(index).or(declared.last()).is_some_and(|operand| operand.1.is_generic())
+        };
+        let coerced: Option<Operands> =
+            inputs.iter().enumerate().any(is_literal).then(|| self.with_constants(def, results, inputs));
+        let first: usize = self.f.operands.len();
+        self.f.operands.extend(results.iter().map(|result| result.with_flags(result.flags().or(RegFlags::DEF))));
+        for input in coerced.as_deref().unwrap_or(inputs) {
+            self.f.operands.push(match *input {
+                Operand::Reg { reg, part, flags, tied } => Operand::Reg {
+                    reg: self.f.resolve(reg),
+                    part,
+                    flags: flags.without(RegFlags::KILLED.or(RegFlags::DEF)),
+                    tied,
+                },
+                Operand::Phys { flags, .. } => input.with_flags(flags.without(RegFlags::KILLED.or(RegFlags::DEF))),
+                Operand::Int { .. } | Operand::Float(..) if def.form == Form::Machine => {
+                    Operand::Imm(input.int().unwrap_or_default())
+                }
+                other => other,
+            });
+        }
+        let defaults = declared
+            .iter()
+            .skip(inputs.len())
+            .map_while(|operand| if let Role::Optional(usual) = operand.1 { Some(Operand::from(usual)) } else { None });
+        self.f.operands.extend(defaults);
+        self.f.operands.extend(def.implicits.of(&tables.implicits).iter().map(|implicit| {
+            let is_dead: bool = implicit.reg == PhysReg::SCC && !tables.is(opcode, property::SETS_CONDITION);
+            let written: RegFlags = if is_dead { RegFlags::DEF.or(RegFlags::DEAD) } else { RegFlags::DEF };
+            Operand::from(implicit.reg).with_flags(RegFlags::IMPLICIT.or(if implicit.is_def {
+                written
+            } else {
+                RegFlags::NONE
+            }))
+        }));
+        let flags: Flags = match def.form {
+            Form::Machine if tables.is(opcode, property::RAISES_EXCEPTIONS) => {
+                self.focus.flags.and(Flags::FAST_MATH).or(self.exception_flag())
+            }
+            Form::Intrinsic => self.inherited_flags(opcode).or(tables.intrinsic_flags(opcode)),
+            _ => self.inherited_flags(opcode),
+        };
+        self.f.add_inst(Inst {
+            opcode,
+            results: results.len() as u16,
+            implicits: def.implicits.1 as u16,
+            flags,
+            operands: Span(first as u32, (self.f.operands.len() - first) as u32),
+            memory: if tables.is(opcode, property::MAY_LOAD.or(property::MAY_STORE)) {
+                self.focus.memory
+            } else {
+                Span::default()
+            },
+            block: self.block,
+            line: self.focus.line,
+            suffix: self.focus.suffix,
+            ..Inst::default()
+        })
+    }
+
+    fn exception_flag(&self) -> Flags {
+        let is_strict: bool = self
+            .f
+            .insts
+            .get(self.focus.root)
+            .is_some_and(|root| self.tables.is(root.opcode, property::RAISES_EXCEPTIONS));
+        if is_strict { self.focus.flags.and(Flags::NO_FP_EXCEPT) } else { Flags::NO_FP_EXCEPT }
+    }
+
+    /// The type that the other operands give to an operand of this role.
+    fn type_for(&self, def: &OpcodeDef, role: Role, results: &[Operand], inputs: &[Operand]) -> Option<Ty> {
+        let (declared_results, declared_inputs): (&[OperandDef], &[OperandDef]) =
+            def.operands.of(&self.tables.operands).split_at(def.results.into());
+        let mut all = declared_results.iter().zip(results).chain(declared_inputs.iter().zip(inputs));
+        match role {
+            Role::Typed(index, usual) => {
+                let sibling = all.find_map(|(operand, value)| {
+                    value.reg().filter(|_| matches!(operand.1, Role::Typed(other, _) if other == index))
+                });
+                let lanes: u32 = all
+                    .chain(declared_results.iter().zip(results))
+                    .chain(declared_inputs.iter().zip(inputs))
+                    .find_map(|pair| pair.1.reg())
+                    .map_or(1, |reg| self.ty(reg).lanes());
+                let is_lanewise: bool = def.properties.has_any(property::LANEWISE);
+                sibling
+                    .map(|reg| self.ty(reg))
+                    .or((!usual.is_none()).then(|| usual.times(if is_lanewise { lanes } else { 1 })))
+            }
+            Role::OfKind(kind) => self.tables.exact_type(kind),
+            _ => None,
+        }
+    }
+
+    fn with_constants(&mut self, def: &OpcodeDef, results: &[Operand], inputs: &[Operand]) -> Operands {
+        let declared: &[OperandDef] = &def.operands.of(&self.tables.operands)[def.results.into()..];
+        let mut coerced: Operands = inputs.into();
+        for (index, input) in coerced.iter_mut().enumerate().filter(|pair| pair.1.reg().is_none()) {
+            if let Some(OperandDef(_, role)) =
+                declared.get(index).or(declared.last()).filter(|operand| operand.1.is_generic())
+            {
+                // The elements of a vector are the one case where the result decides another type.
+                let element: Option<Ty> = results
+                    .first()
+                    .and_then(|result| result.reg())
+                    .map(|reg| self.ty(reg).element())
+                    .filter(|ty| ty.space().is_none());
+                let ty: Ty = self.type_for(def, *role, results, inputs).or(element).unwrap_or(Ty::S32);
+                *input = self.literal(ty, *input).into();
+            }
+        }
+        coerced
+    }
+
+    /// A register that holds a number, or a float rounded to the type. A vector holds it in each element.
+    pub fn literal(&mut self, ty: Ty, value: Operand) -> VReg {
+        let format: Option<FloatFormat> = FloatFormat::of_size(ty.element_bits());
+        match (value, format) {
+            (Operand::Reg { reg, .. }, _) => reg,
+            _ if ty.is_vector() => {
+                let element: VReg = self.literal(ty.element(), value);
+                self.build(op::G_BUILD_VECTOR, ty, &vec![element.into(); ty.lanes() as usize])
+            }
+            (Operand::Float(from, bits), Some(to)) => {
+                let bits: u64 = if from.bits() == to.bits() { bits } else { to.encode(from.decode(bits)) };
+                self.cached(
+                    ty,
+                    Some(sign_extend(bits as i64, ty.bits())),
+                    op::G_FCONSTANT,
+                    ops![Operand::Float(to, bits)],
+                )
+            }
+            (Operand::WideInt { .. }, _) => {
+                let value: Operand = self.f.add_int(ty.bits(), self.f.big_int(value).unwrap_or_default());
+                self.build(op::G_CONSTANT, ty, &[value])
+            }
+            _ => {
+                let value: i64 = sign_extend(value.int().unwrap_or_default(), ty.bits());
+                self.cached(ty, Some(value), op::G_CONSTANT, ops![Operand::Int { bits: ty.bits(), value }])
+            }
+        }
+    }
+
+    pub fn constant(&mut self, ty: Ty, value: i64) -> VReg {
+        self.literal(ty, value.into())
+    }
+
+    pub fn undef(&mut self, ty: Ty) -> VReg {
+        self.cached(ty, None, op::G_IMPLICIT_DEF, &[])
+    }
+
+    /// Selection runs bottom-up, so there an earlier copy of a constant would lie after this use.
+    fn cached(&mut self, ty: Ty, key: Option<i64>, opcode: Opcode, inputs: &[Operand]) -> VReg {
+        if let Some(known) = self.constants.get(&(ty, key)) {
+            return self.f.resolve(*known);
+        }
+        let reg: VReg = self.build(opcode, ty, inputs);
+        if self.stage != Stage::Select {
+            self.constants.insert((ty, key), reg);
+        }
+        reg
+    }
+
+    /// Gives a result of the root its value: another register, or a number.
+    pub fn replace(&mut self, result: VReg, value: impl Into<Operand>) {
+        let value: Operand = match value.into() {
+            value @ (Operand::Reg { .. } | Operand::Phys { .. }) => value,
+            number => self.literal(self.ty(result), number).into(),
+        };
+        let (old, new): (RegInfo, Option<VReg>) = (self.f[result], value.whole_reg().map(|reg| self.f.resolve(reg)));
+        let is_free = |new: &VReg| -> bool {
+            old.class == ClassId::NONE
+                && (old.bank == Bank::None || old.bank == self.f[*new].bank)
+                && old.ty == self.ty(*new)
+        };
+        match new {
+            Some(new) if new == self.f.resolve(result) => {}
+            Some(new) if is_free(&new) && self.stage != Stage::Select => self.f.alias(result, new),
+            Some(new) if old.ty != self.ty(new) && self.stage != Stage::Select => {
+                self.fail::<()>(format!("a rule gave a `{}` for its `{}` result", self.ty(new), old.ty));
+            }
+            _ => self.emit(op::COPY, ops![result], &[value]),
+        }
+    }
+
+    /// The register for a result that a rule describes as `wanted`.
+    fn result_for(
+        &mut self,
+        def: &OpcodeDef,
+        index: usize,
+        wanted: Arg,
+        results: &[Operand],
+        inputs: &[Operand],
+    ) -> Option<Operand> {
+        let declared: &[OperandDef] = &def.operands.of(&self.tables.operands)[..def.results.into()];
+        let role: Role = declared.get(index).or(declared.last()).map_or(Role::Free, |operand| operand.1);
+        let reg: VReg = match (wanted, self.evaluate(wanted), role) {
+            (Arg::Root(slot), _, _) => return Some(self.slot(slot).with_flags(RegFlags::NONE)),
+            (_, phys @ Operand::Phys { .. }, _) => return Some(phys),
+            (Arg::Class(class), ..) => self.new_in(class),
+            (_, Operand::Class(class), _) | (_, Operand::None, Role::OfClass(class)) => self.new_in(class),
+            (_, Operand::Type(ty), _) => self.f.new_reg(ty),
+            (_, Operand::Reg { reg, .. }, _) => self.f.new_reg(self.ty(reg)),
+            // A copy or a sequence is as wide as what it reads.
+            (.., Role::Free) => {
+                let bits = |input: &Operand| -> Option<u32> {
+                    if let Operand::Reg { reg, part, .. } = *input {
+                        Some(if part.is_whole() { self.ty(reg).bits() } else { part.bits() })
+                    } else {
+                        input.phys().map(PhysReg::bits)
+                    }
+                };
+                let whole: Option<VReg> =
+                    inputs.first().and_then(|input| input.whole_reg()).filter(|_| inputs.len() == 1);
+                self.f.new_reg(
+                    whole.map_or(Ty::scalar(inputs.iter().filter_map(bits).sum::<u32>().max(1)), |reg| self.ty(reg)),
+                )
+            }
+            _ => match self.type_for(def, role, results, inputs) {
+                Some(ty) => self.f.new_reg(ty),
+                None => {
+                    return self.fail(format!("nothing gives the result of `{}` a type", self.tables.name(def.name)));
+                }
+            },
+        };
+        Some(reg.into())
+    }
+
+    pub(super) fn build_step(
+        &mut self,
+        opcode: Opcode,
+        wanted: &[Arg],
+        inputs: &[Arg],
+        to: Slot,
+        manner: u8,
+    ) -> Option<()> {
+        let def: &OpcodeDef = &self.tables[opcode];
+        let inputs: Operands = inputs.iter().map(|arg| self.evaluate(*arg)).collect();
+        if let (op::G_CONSTANT | op::G_FCONSTANT | op::G_IMPLICIT_DEF, [shape]) = (opcode, wanted) {
+            let Some(ty) = self.argument::<Ty>(wanted, 0).or_else(|| self.ty_of_class(*shape)) else {
+                return self.fail("a constant in the rule has no type");
+            };
+            let value: VReg =
+                if let Some(number) = inputs.first() { self.literal(ty, *number) } else { self.undef(ty) };
+            self.store(to, value.into());
+            return Some(());
+        }
+        let mut results: SmallVec<[Operand; 2]> = SmallVec::new();
+        for (index, wanted) in wanted.iter().enumerate() {
+            let result: Operand = self.result_for(def, index, *wanted, &results, &inputs)?;
+            self.store(to + index as Slot, result);
+            results.push(result);
+        }
+        let inst: InstId = self.create(opcode, &results, &inputs);
+        if manner & EXACT != 0 {
+            self.f[inst].flags = self.f[inst].flags.without(Flags::FAST_MATH);
+        } else if def.form == Form::Machine && def.implicits.1 > 0 && matches!(wanted.first(), Some(Arg::Root(_))) {
+            self.f[inst].flags = self.f[inst].flags.or(self.focus.flags.and(Flags::ALL_WORDS));
+        }
+        if manner & LIVE != 0 {
+            let operands: Span = self.f[inst].operands;
+            self.f.operands[operands.range()]
+                .iter_mut()
+                .for_each(|operand| *operand = operand.with_flags(operand.flags().without(RegFlags::DEAD)));
+        }
+        self.submit(inst);
+        Some(())
+    }
+
+    fn ty_of_class(&self, shape: Arg) -> Option<Ty> {
+        if let Operand::Class(class) = self.evaluate(shape) {
+            Some(Ty::scalar(self.tables[class].bits.into()))
+        } else {
+            None
+        }
+    }
+}

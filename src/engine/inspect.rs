@@ -1,0 +1,158 @@
+//! Looks at how values are defined.
+
+use super::Cx;
+use crate::analysis::Rank;
+use crate::builtin::{op, property};
+use crate::mir::{FloatFormat, Inst, InstId, Operand, VReg, sign_extend};
+use crate::rules::tables::{Opcode, Stage};
+
+/// Bounds each search, so that a long chain of copies costs a constant for each user.
+const REACH: usize = 16;
+
+impl Cx<'_> {
+    /// The register that a plain copy reads. A copy with an implicit operand is there to be kept.
+    #[inline]
+    fn copied(&self, inst: &Inst) -> Option<VReg> {
+        let source: VReg = self.f.resolve(
+            inst.operands
+                .of(&self.f.operands)
+                .get(1)
+                .filter(|_| inst.opcode == op::COPY && inst.implicits == 0)?
+                .whole_reg()?,
+        );
+        (!self.ty(source).is_none()).then_some(source)
+    }
+
+    /// The register before any copies.
+    #[inline]
+    pub fn source(&self, reg: VReg) -> VReg {
+        let mut reg: VReg = self.f.resolve(reg);
+        for _ in 0..REACH {
+            match self.f.def_of(reg).and_then(|def| self.copied(&self.f[def])) {
+                Some(source) => reg = source,
+                None => break,
+            }
+        }
+        reg
+    }
+
+    /// The instruction that computes `reg`, before any copies. Use `foldable` to read its inputs from here.
+    #[inline]
+    pub fn def(&self, reg: VReg) -> Option<InstId> {
+        self.f.def_of(self.source(reg))
+    }
+
+    /// The instruction that computes `reg`, if it has this opcode and its inputs may be read at the root.
+    #[inline]
+    pub fn foldable(&self, reg: VReg, opcode: Opcode) -> Option<InstId> {
+        self.def(reg).filter(|def| self.f[*def].opcode == opcode && self.may_fold(*def))
+    }
+
+    /// An instruction's input, if that is a register.
+    #[inline]
+    pub fn input(&self, inst: InstId, index: usize) -> Option<VReg> {
+        self.f.inputs(inst).get(index)?.reg().map(|reg| self.f.resolve(reg))
+    }
+
+    pub fn result(&self, inst: InstId, index: usize) -> Option<VReg> {
+        self.f.results(inst).get(index)?.reg()
+    }
+
+    /// Whether the root may do this instruction's work over again.
+    #[inline]
+    pub fn may_fold(&self, def: InstId) -> bool {
+        let inst: &Inst = &self.f[def];
+        if self.tables.is(inst.opcode, property::MAY_LOAD) {
+            return self.may_move_load(def);
+        }
+        if inst.block == self.block {
+            return true;
+        }
+        // Once values have banks, an SGPR that a cycle wrote holds only its last iteration's value.
+        let rank = |block| -> Rank { self.cfg.rank(self.f, block) };
+        !self.tables.is(inst.opcode, property::CONVERGENT.or(property::SIDE_EFFECTS))
+            && (self.stage < Stage::RegBank
+                || self.cfg.cycles_left(rank(inst.block), rank(self.block)).next().is_none())
+    }
+
+    /// Whether a load is near the root, with nothing between them that could write to memory.
+    fn may_move_load(&self, load: InstId) -> bool {
+        let earlier: &[InstId] = if self.stage == Stage::Select { &self.f[self.block].insts } else { &self.out };
+        let is_harmless = |inst: InstId| -> bool {
+            !self.tables.is(self.f[inst].opcode, property::MAY_STORE.or(property::SIDE_EFFECTS))
+                && self.f.memory_of(inst).iter().all(|memory| memory.is_simple())
+        };
+        earlier.iter().rev().take(REACH).take_while(|inst| is_harmless(**inst)).any(|inst| *inst == load)
+    }
+
+    /// Whether the value has one use, and so has each copy on the way to it.
+    pub fn is_used_once(&self, reg: VReg) -> bool {
+        let copies = std::iter::successors(Some(self.f.resolve(reg)), |reg| self.copied(&self.f[self.f.def_of(*reg)?]));
+        copies.take(REACH).all(|reg| self.f[reg].uses == 1)
+    }
+
+    /// The operand of the `G_CONSTANT` or `G_FCONSTANT` that gives `reg` its value.
+    #[inline]
+    pub fn constant_operand(&self, reg: VReg) -> Option<Operand> {
+        let def: InstId = self.def(reg)?;
+        matches!(self.f[def].opcode, op::G_CONSTANT | op::G_FCONSTANT).then(|| self.f.inputs(def)[0])
+    }
+
+    /// A constant's bits, sign-extended from its type. A float counts.
+    #[inline]
+    pub fn constant_of(&self, reg: VReg) -> Option<i64> {
+        let def: InstId = self.def(reg)?;
+        match self.f[def].opcode {
+            op::G_CONSTANT | op::G_FCONSTANT => self.f.inputs(def)[0].int(),
+            op::G_TRUNC | op::G_INTTOPTR if self.ty(reg).bits() <= self.ty(self.input(def, 0)?).bits() => {
+                Some(sign_extend(self.constant_operand(self.input(def, 0)?)?.int()?, self.ty(reg).bits()))
+            }
+            _ => None,
+        }
+    }
+
+    /// A constant, or the one that every element of a vector has.
+    pub fn splat_of(&self, reg: VReg) -> Option<i64> {
+        if !self.ty(reg).is_vector() {
+            return self.constant_of(reg);
+        }
+        let def: InstId = self.def(reg).filter(|def| self.f[*def].opcode == op::G_BUILD_VECTOR)?;
+        let mut elements = self.f.inputs(def).iter().map(|input| self.constant_of(input.reg()?));
+        let first: Option<i64> = elements.next()?;
+        first.filter(|_| elements.all(|element| element == first))
+    }
+
+    /// A constant or a splat, read as a float of its element's size.
+    pub fn float_of(&self, reg: VReg) -> Option<f64> {
+        let format: FloatFormat = FloatFormat::of_size(self.ty(reg).element_bits())?;
+        Some(format.decode(self.splat_of(reg)? as u64))
+    }
+
+    pub fn is_undef(&self, reg: VReg) -> bool {
+        self.def(reg).is_some_and(|def| self.f[def].opcode == op::G_IMPLICIT_DEF)
+    }
+
+    /// Whether a pattern that demands `wanted` accepts `value`.
+    pub(super) fn is_same(&self, value: Operand, wanted: Operand) -> bool {
+        match (value, wanted) {
+            (Operand::Reg { reg: a, .. }, Operand::Reg { reg: b, .. }) => self.source(a) == self.source(b),
+            (Operand::Reg { reg, .. }, Operand::Imm(number)) => {
+                self.splat_of(reg) == Some(sign_extend(number, self.ty(reg).element_bits()))
+                    && fits(number, self.ty(reg).element_bits())
+            }
+            (Operand::Reg { reg, .. }, Operand::Float(_, bits)) => self.float_of(reg).map(f64::to_bits) == Some(bits),
+            (Operand::Float(format, bits), Operand::Float(other, wanted)) => {
+                format.decode(bits).to_bits() == other.decode(wanted).to_bits()
+            }
+            (Operand::Int { bits, value }, Operand::Imm(number)) => {
+                value == sign_extend(number, bits) && fits(number, bits)
+            }
+            _ => value == wanted || value.int().is_some_and(|number| wanted.int() == Some(number)),
+        }
+    }
+}
+
+/// Whether `bits` bits hold the number, signed or unsigned.
+fn fits(number: i64, bits: u32) -> bool {
+    sign_extend(number, bits) == number || number.unbounded_shr(bits) == 0
+}

@@ -1,0 +1,142 @@
+//! Takes a stage through a function, and rebuilds each block's list on the way.
+
+use super::Cx;
+use crate::builtin::property;
+use crate::mir::{BlockId, InstId, Operand, RegFlags, VReg};
+use crate::primitives::{PhysReg, Ty};
+use crate::rules::tables::Opcode;
+
+/// Makes a phi's input from the old one, at the end of the predecessor. The number is the caller's.
+pub type MakeInput = fn(&mut Cx<'_>, VReg, Ty, u32) -> VReg;
+
+/// An input that cannot be made yet, as its block may not have been visited.
+pub(super) struct PhiInput {
+    from: BlockId,
+    phi: InstId,
+    position: usize,
+    make: MakeInput,
+    detail: u32,
+}
+
+impl Cx<'_> {
+    /// Starts an empty list for `block`, and gives the old one.
+    pub fn open_block(&mut self, block: BlockId) -> Vec<InstId> {
+        self.block = block;
+        self.constants.clear();
+        self.unmerges.clear();
+        self.reusable.clear();
+        // One large block would otherwise make every later clearing slow.
+        self.constants.shrink_to(256);
+        self.unmerges.shrink_to(256);
+        self.reusable.shrink_to(256);
+        std::mem::take(&mut self.f[block].insts)
+    }
+
+    /// Stores the new list in `storage`, which is the old one.
+    pub fn close_block(&mut self, mut storage: Vec<InstId>) {
+        storage.clear();
+        storage.append(&mut self.phis);
+        storage.append(&mut self.out);
+        self.f[self.block].insts = storage;
+    }
+
+    /// Visits every instruction, definitions before their uses.
+    pub fn walk_down(&mut self) {
+        for block in &self.cfg.order {
+            let insts: Vec<InstId> = self.open_block(*block);
+            for (index, inst) in insts.iter().enumerate() {
+                self.upcoming = insts.get(index + 1).copied();
+                self.f.resolve_operands(*inst);
+                self.submit(*inst);
+            }
+            self.close_block(insts);
+        }
+        self.upcoming = None;
+        self.make_phi_inputs();
+    }
+
+    /// Runs `add` just before the terminators of a finished block.
+    pub fn at_end_of<T>(&mut self, block: BlockId, add: impl FnOnce(&mut Self) -> T) -> T {
+        self.out = self.open_block(block);
+        let is_ending = |inst: &&InstId| -> bool { self.tables.is_terminator(self.f, **inst) };
+        let terminators: Vec<InstId> =
+            self.out.split_off(self.out.len() - self.out.iter().rev().take_while(is_ending).count());
+        let outcome: T = add(self);
+        self.out.splice(0..0, self.phis.drain(..));
+        self.out.extend(terminators);
+        self.f[block].insts = std::mem::take(&mut self.out);
+        outcome
+    }
+
+    /// Builds a phi for `result` like the root, whose inputs `make` will derive from the root's.
+    ///
+    /// The stage does not see the new phi, so `result` must need no more work.
+    pub fn derive_phi(&mut self, opcode: Opcode, result: VReg, make: MakeInput, detail: u32) {
+        let inputs: Vec<Operand> = self.f.inputs(self.root()).to_vec();
+        let phi: InstId = self.create(opcode, &[result.into()], &inputs);
+        self.place(phi);
+        for (pair, [_, from]) in inputs.as_chunks::<2>().0.iter().enumerate() {
+            self.phi_inputs.extend(from.block().map(|from| PhiInput {
+                from,
+                phi,
+                position: 1 + 2 * pair,
+                make,
+                detail,
+            }));
+        }
+    }
+
+    fn make_phi_inputs(&mut self) {
+        let mut inputs: Vec<PhiInput> = std::mem::take(&mut self.phi_inputs);
+        inputs.sort_by_key(|input| self.f[input.from].position);
+        for group in inputs.chunk_by(|a, b| a.from == b.from) {
+            self.at_end_of(group[0].from, |cx| {
+                for input in group {
+                    cx.enter(input.phi);
+                    let operands: &[Operand] = cx.f.all_operands(input.phi);
+                    if let (Some(result), Some(old)) = (operands[0].reg(), operands[input.position].reg()) {
+                        let new: VReg =
+                            cx.as_expansion(|cx| (input.make)(cx, cx.f.resolve(old), cx.ty(result), input.detail));
+                        cx.f.set_reg(input.phi, input.position, new);
+                    }
+                }
+            });
+        }
+    }
+
+    /// Deletes what nothing needs, and points every operand at the register that stands for it.
+    pub fn remove_dead(&mut self) {
+        let mut debug_insts: Vec<InstId> = Vec::new();
+        for block in self.cfg.order.iter().rev() {
+            let mut insts: Vec<InstId> = std::mem::take(&mut self.f[*block].insts);
+            let mut first_kept: usize = insts.len();
+            for index in (0..insts.len()).rev() {
+                let inst: InstId = insts[index];
+                if self.tables.is_dead(self.f, inst) {
+                    self.f.erase(inst);
+                    continue;
+                }
+                // Elsewhere a definition is visited before its uses, which are resolved then.
+                if self.tables.is(self.f[inst].opcode, property::PHI) {
+                    self.f.resolve_operands(inst);
+                }
+                debug_insts.extend(self.tables.is(self.f[inst].opcode, property::DEBUG).then_some(inst));
+                first_kept -= 1;
+                insts[first_kept] = inst;
+            }
+            insts.drain(..first_kept);
+            self.f[*block].insts = insts;
+        }
+        debug_insts.into_iter().for_each(|inst| self.forget_lost_values(inst));
+    }
+
+    /// Makes a debug instruction say that a deleted value is unknown.
+    pub fn forget_lost_values(&mut self, inst: InstId) {
+        self.f.resolve_operands(inst);
+        for index in self.f[inst].operands.range() {
+            if self.f.operands[index].reg().is_some_and(|reg| self.f.def_of(reg).is_none()) {
+                self.f.operands[index] = Operand::from(PhysReg::NONE).with_flags(RegFlags::DEBUG);
+            }
+        }
+    }
+}

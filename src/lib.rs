@@ -1,0 +1,29 @@
+//! A rule-driven instruction selector for AMD GPUs, which reads and writes LLVM's MIR.
+
+mod amdgpu;
+mod analysis;
+mod builtin;
+mod combine;
+mod engine;
+mod file;
+mod legalize;
+mod mir;
+mod options;
+mod pipeline;
+mod primitives;
+mod regbank;
+mod remark;
+mod rules;
+mod select;
+mod target;
+mod text;
+mod verify;
+
+pub use file::Output;
+pub use mir::{CallingConvention, Function};
+pub use options::{Error, Options, Pass, RuleFile};
+pub use pipeline::{Selection, Selector};
+pub use primitives::{Bank, Predicate, Ty};
+pub use remark::{InputPlace, Remark, RemarkKind, RuleNote};
+pub use rules::source::SourceError;
+pub use rules::tables::Stage;

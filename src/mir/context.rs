@@ -1,0 +1,173 @@
+//! What a function's code depends on besides its instructions.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::VReg;
+use crate::primitives::PhysReg;
+
+/// How a function is entered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum CallingConvention {
+    /// An ordinary function.
+    #[default]
+    Function,
+    /// A compute kernel.
+    Kernel,
+    /// A compute shader.
+    Compute,
+    /// A pixel shader.
+    Pixel,
+    /// A vertex shader.
+    Vertex,
+    /// A geometry shader.
+    Geometry,
+    /// A hull shader.
+    Hull,
+    /// An export shader.
+    Export,
+    /// A vertex shader that feeds tessellation.
+    Local,
+    /// A function that shaders call.
+    Graphics,
+    /// A function that is entered by `llvm.amdgcn.cs.chain`.
+    Chain,
+}
+
+impl CallingConvention {
+    pub(crate) const KEYWORDS: [(&str, CallingConvention); 13] = [
+        ("amdgpu_kernel", Self::Kernel),
+        ("spir_kernel", Self::Kernel),
+        ("amdgpu_cs", Self::Compute),
+        ("amdgpu_ps", Self::Pixel),
+        ("amdgpu_vs", Self::Vertex),
+        ("amdgpu_gs", Self::Geometry),
+        ("amdgpu_hs", Self::Hull),
+        ("amdgpu_es", Self::Export),
+        ("amdgpu_ls", Self::Local),
+        ("amdgpu_gfx", Self::Graphics),
+        ("amdgpu_gfx_whole_wave", Self::Graphics),
+        ("amdgpu_cs_chain", Self::Chain),
+        ("amdgpu_cs_chain_preserve", Self::Chain),
+    ];
+
+    pub(crate) fn is_entry(self) -> bool {
+        !matches!(self, Self::Function | Self::Graphics | Self::Chain)
+    }
+
+    pub(crate) fn is_shader(self) -> bool {
+        !matches!(self, Self::Function | Self::Graphics | Self::Kernel)
+    }
+}
+
+/// A function's attributes. One without a value maps to the empty string.
+pub type Attributes = IndexMap<String, String, FxBuildHasher>;
+
+/// A variable or function of the module.
+#[derive(Clone, Debug, Default)]
+pub struct Global {
+    pub space: u32,
+    pub bytes: u64,
+    pub align: u64,
+    pub is_function: bool,
+    pub is_declaration: bool,
+    pub has_external_linkage: bool,
+    /// No other module's definition can take its place.
+    pub is_local: bool,
+    /// Its fixed address, from `!absolute_symbol`.
+    pub address: Option<u64>,
+}
+
+/// By name, with the `@`.
+pub type Globals = IndexMap<String, Global, FxBuildHasher>;
+
+/// What the functions of one module share.
+#[derive(Clone, Debug, Default)]
+pub struct Environment {
+    pub globals: Globals,
+    pub triple: Option<String>,
+    pub code_object_version: Option<u32>,
+}
+
+/// Where the hardware or the caller leaves a special argument, such as `workItemIDX`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Argument {
+    /// `None` if it is on the stack.
+    pub reg: Option<PhysReg>,
+    pub stack_offset: u32,
+    /// The bits that hold it.
+    pub mask: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FloatMode {
+    pub ieee: bool,
+    pub dx10_clamp: bool,
+    /// Whether denormal inputs, and then results, are kept.
+    pub f32_denormals: [bool; 2],
+    pub f64_f16_denormals: [bool; 2],
+}
+
+impl Default for FloatMode {
+    fn default() -> FloatMode {
+        FloatMode { ieee: true, dx10_clamp: true, f32_denormals: [true; 2], f64_f16_denormals: [true; 2] }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct StackObject {
+    pub is_fixed: bool,
+    pub index: u32,
+    pub offset: i64,
+    pub bytes: u64,
+    pub align: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct FunctionInfo {
+    pub environment: Arc<Environment>,
+    pub attributes: Arc<Attributes>,
+    pub convention: CallingConvention,
+    pub is_entry: bool,
+    pub mode: FloatMode,
+    /// From `reqd_work_group_size`.
+    pub group_size: Option<[u32; 3]>,
+    /// By their names in `argumentInfo`.
+    pub arguments: IndexMap<String, Argument, FxBuildHasher>,
+    pub live_ins: Vec<(PhysReg, Option<VReg>)>,
+    pub stack: Vec<StackObject>,
+    pub kernarg_bytes: u32,
+    pub preloaded_kernarg_sgprs: u32,
+    pub lds_bytes: u32,
+    pub gds_bytes: u32,
+    pub dynamic_lds_align: u32,
+    /// The address that each LDS or GDS variable has been given.
+    pub lds_addresses: IndexMap<String, u32, FxBuildHasher>,
+    /// The upper half of a 32-bit constant address.
+    pub high_address_bits: u32,
+    /// Each is `None` until frame lowering chooses it.
+    pub scratch_descriptor: Option<PhysReg>,
+    pub stack_pointer: Option<PhysReg>,
+    pub frame_pointer: Option<PhysReg>,
+    /// The keys of `frameInfo` that selection has made true.
+    pub frame_facts: Vec<&'static str>,
+    /// The keys of `machineFunctionInfo` that selection has made true.
+    pub function_facts: Vec<&'static str>,
+}
+
+impl FunctionInfo {
+    pub fn attribute(&self, name: &str) -> Option<&str> {
+        self.attributes.get(name).map(String::as_str)
+    }
+
+    /// The most work-items that a group has along `axis`, or in all for `None`.
+    pub fn max_group_size(&self, axis: Option<usize>) -> u32 {
+        let required: Option<u32> =
+            self.group_size.map(|size| axis.map_or(size.into_iter().fold(1, u32::saturating_mul), |axis| size[axis]));
+        let stated = || self.attribute("amdgpu-flat-work-group-size")?.split_once(',')?.1.trim().parse().ok();
+        required.or_else(stated).filter(|size| *size > 0).unwrap_or(1024)
+    }
+}

@@ -1,0 +1,325 @@
+//! A function keeps each register's definition and use count right as instructions come and go.
+
+use std::ops::{Index, IndexMut};
+
+use num_bigint::BigInt;
+use slotmap::{Key, SlotMap};
+use smallvec::SmallVec;
+
+use super::{FunctionInfo, Inst, InstId, MemOperand, Operand, RegFlags, VReg, sign_extend};
+use crate::primitives::{Bank, PhysReg, Shape, Ty};
+use crate::rules::tables::{ClassId, Span};
+
+slotmap::new_key_type! {
+    pub struct BlockId;
+}
+
+/// A string that a function holds. The default is the empty one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct TextId(u32);
+
+impl TextId {
+    pub const NONE: TextId = TextId(0);
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    pub insts: Vec<InstId>,
+    /// With probabilities out of 2^31.
+    pub successors: SmallVec<[(BlockId, u32); 2]>,
+    /// With the text of a lane mask, if there is one.
+    pub live_ins: Vec<(PhysReg, TextId)>,
+    /// What follows the number in the block's header.
+    pub label: TextId,
+    /// Its index in the layout.
+    pub position: u32,
+    /// Its number in the input, if it comes from there.
+    pub number: Option<u32>,
+    pub line: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct RegInfo {
+    /// Null if nothing defines the register.
+    pub def: InstId,
+    pub uses: u32,
+    /// Set through `Function::set_type`.
+    pub ty: Ty,
+    pub shape: Shape,
+    pub bank: Bank,
+    pub class: ClassId,
+    pub is_divergent: bool,
+    pub name: TextId,
+    /// The register that has replaced this one, or this one itself.
+    alias: VReg,
+}
+
+/// The stages that a function has been through.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Progress {
+    pub legalized: bool,
+    pub banks_selected: bool,
+    pub selected: bool,
+    pub failed: bool,
+}
+
+/// A function in machine IR, at any stage from generic to selected.
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    pub(crate) name: String,
+    pub(crate) info: FunctionInfo,
+    pub(crate) progress: Progress,
+    pub(crate) layout: Vec<BlockId>,
+    pub(crate) blocks: SlotMap<BlockId, Block>,
+    pub(crate) insts: SlotMap<InstId, Inst>,
+    pub(crate) regs: Vec<RegInfo>,
+    pub(crate) operands: Vec<Operand>,
+    pub(crate) memory: Vec<MemOperand>,
+    pub(crate) lanes: Vec<i32>,
+    wide_ints: Vec<BigInt>,
+    text: String,
+    text_ends: Vec<u32>,
+}
+
+macro_rules! index {
+    ($($id:ty => $row:ty, $field:ident, $key:expr;)*) => {$(
+        impl Index<$id> for Function {
+            type Output = $row;
+
+            fn index(&self, id: $id) -> &$row {
+                &self.$field[$key(id)]
+            }
+        }
+
+        impl IndexMut<$id> for Function {
+            fn index_mut(&mut self, id: $id) -> &mut $row {
+                &mut self.$field[$key(id)]
+            }
+        }
+    )*};
+}
+
+index! {
+    InstId => Inst, insts, std::convert::identity;
+    BlockId => Block, blocks, std::convert::identity;
+    VReg => RegInfo, regs, VReg::index;
+}
+
+impl Function {
+    pub(crate) fn add_text(&mut self, text: &str) -> TextId {
+        if text.is_empty() {
+            return TextId::NONE;
+        }
+        self.text.push_str(text);
+        self.text_ends.push(self.text.len() as u32);
+        TextId(self.text_ends.len() as u32)
+    }
+
+    pub(crate) fn text(&self, id: TextId) -> &str {
+        let end =
+            |count: u32| -> usize { count.checked_sub(1).map_or(0, |index| self.text_ends[index as usize] as usize) };
+        &self.text[end(id.0.saturating_sub(1))..end(id.0)]
+    }
+
+    /// The operand for the low `bits` of `value`.
+    pub(crate) fn add_int(&mut self, bits: u32, value: BigInt) -> Operand {
+        let sign: BigInt = BigInt::from(1) << (bits - 1);
+        let value: BigInt = ((value + &sign) & ((&sign << 1) - 1)) - sign;
+        i64::try_from(&value).map(|value| Operand::Int { bits, value: sign_extend(value, bits) }).unwrap_or_else(|_| {
+            self.wide_ints.push(value);
+            Operand::WideInt { bits, index: self.wide_ints.len() as u32 - 1 }
+        })
+    }
+
+    /// A number of any width, signed.
+    pub(crate) fn big_int(&self, operand: Operand) -> Option<BigInt> {
+        if let Operand::WideInt { index, .. } = operand {
+            Some(self.wide_ints[index as usize].clone())
+        } else {
+            operand.int().map(BigInt::from)
+        }
+    }
+
+    pub(crate) fn add_memory(&mut self, memory: MemOperand) -> Span {
+        self.memory.push(memory);
+        Span(self.memory.len() as u32 - 1, 1)
+    }
+
+    pub(crate) fn new_reg(&mut self, ty: Ty) -> VReg {
+        let reg: VReg = VReg(self.regs.len() as u32);
+        self.regs.push(RegInfo {
+            def: InstId::null(),
+            uses: 0,
+            ty,
+            shape: Shape::of(ty),
+            bank: Bank::None,
+            class: ClassId::NONE,
+            is_divergent: false,
+            name: TextId::NONE,
+            alias: reg,
+        });
+        reg
+    }
+
+    pub(crate) fn set_type(&mut self, reg: VReg, ty: Ty) {
+        (self[reg].ty, self[reg].shape) = (ty, Shape::of(ty));
+    }
+
+    /// The register that stands for `reg` now.
+    #[inline]
+    pub(crate) fn resolve(&self, mut reg: VReg) -> VReg {
+        while self[reg].alias != reg {
+            reg = self[reg].alias;
+        }
+        reg
+    }
+
+    /// Makes every use of `old` a use of `new`. Operands change when `resolve_operands` next sees them.
+    pub(crate) fn alias(&mut self, old: VReg, new: VReg) {
+        let (old, new): (VReg, VReg) = (self.resolve(old), self.resolve(new));
+        let uses: u32 = std::mem::take(&mut self[old].uses);
+        self[new].uses += uses;
+        self[old].alias = new;
+    }
+
+    #[inline]
+    pub(crate) fn resolve_operands(&mut self, inst: InstId) {
+        for index in self[inst].operands.range() {
+            if let Operand::Reg { reg, flags, .. } = self.operands[index]
+                && self[reg].alias != reg
+            {
+                let target: VReg = self.resolve(reg);
+                // Shortens the chain for the next use.
+                self[reg].alias = target;
+                self.operands[index] =
+                    self.operands[index].with_reg(target).with_flags(flags.without(RegFlags::KILLED));
+            }
+        }
+    }
+
+    /// Adds a block that is not yet in the layout.
+    pub(crate) fn new_block(&mut self) -> BlockId {
+        self.blocks.insert(Block::default())
+    }
+
+    pub(crate) fn set_layout(&mut self, layout: Vec<BlockId>) {
+        layout.iter().enumerate().for_each(|(position, block)| self.blocks[*block].position = position as u32);
+        self.layout = layout;
+    }
+
+    pub(crate) fn block_after(&self, block: BlockId) -> Option<BlockId> {
+        self.layout.get(self[block].position as usize + 1).copied()
+    }
+
+    /// Adds an instruction whose operands are in the pool already. It is in no block's list yet.
+    #[inline]
+    pub(crate) fn add_inst(&mut self, inst: Inst) -> InstId {
+        let id: InstId = self.insts.insert(inst);
+        inst.operands.range().for_each(|index| self.count(self.operands[index], id));
+        id
+    }
+
+    #[inline]
+    fn count(&mut self, operand: Operand, inst: InstId) {
+        match operand {
+            Operand::Reg { reg, flags, .. } if flags.has(RegFlags::DEF) => self[reg].def = inst,
+            Operand::Reg { reg, flags, .. } if !flags.has(RegFlags::DEBUG) => {
+                let reg: VReg = self.resolve(reg);
+                self[reg].uses += 1;
+            }
+            _ => {}
+        }
+    }
+
+    #[inline]
+    fn discount(&mut self, operand: Operand, inst: InstId) {
+        match operand {
+            Operand::Reg { reg, flags, .. } if flags.has(RegFlags::DEF) => {
+                if self[reg].def == inst {
+                    self[reg].def = InstId::null();
+                }
+            }
+            Operand::Reg { reg, flags, .. } if !flags.has(RegFlags::DEBUG) => {
+                let reg: VReg = self.resolve(reg);
+                self[reg].uses -= 1;
+            }
+            _ => {}
+        }
+    }
+
+    /// Deletes an instruction. The caller takes it out of its block's list.
+    #[inline]
+    pub(crate) fn erase(&mut self, id: InstId) {
+        if let Some(inst) = self.insts.remove(id) {
+            inst.operands.range().for_each(|index| self.discount(self.operands[index], id));
+        }
+    }
+
+    pub(crate) fn set_operand(&mut self, inst: InstId, index: usize, operand: Operand) {
+        let index: usize = self[inst].operands.0 as usize + index;
+        self.discount(self.operands[index], inst);
+        self.operands[index] = operand;
+        self.count(operand, inst);
+    }
+
+    /// Points an operand at another register and keeps its flags.
+    pub(crate) fn set_reg(&mut self, inst: InstId, index: usize, reg: VReg) {
+        self.set_operand(inst, index, self.all_operands(inst)[index].with_reg(reg));
+    }
+
+    pub(crate) fn add_implicit(&mut self, inst: InstId, operand: Operand) {
+        let old: Span = self[inst].operands;
+        if old.range().end != self.operands.len() {
+            self[inst].operands.0 = self.operands.len() as u32;
+            self.operands.extend_from_within(old.range());
+        }
+        self.operands.push(operand.with_flags(operand.flags().or(RegFlags::IMPLICIT)));
+        self[inst].operands.1 += 1;
+        self[inst].implicits += 1;
+        self.count(operand, inst);
+    }
+
+    #[inline]
+    pub(crate) fn all_operands(&self, inst: InstId) -> &[Operand] {
+        self[inst].operands.of(&self.operands)
+    }
+
+    #[inline]
+    pub(crate) fn results(&self, inst: InstId) -> &[Operand] {
+        let inst: &Inst = &self[inst];
+        &inst.operands.of(&self.operands)[..inst.results.into()]
+    }
+
+    /// The explicit operands after the opcode.
+    #[inline]
+    pub(crate) fn inputs(&self, inst: InstId) -> &[Operand] {
+        let inst: &Inst = &self[inst];
+        &inst.operands.of(&self.operands)[inst.results.into()..inst.operands.1 as usize - usize::from(inst.implicits)]
+    }
+
+    pub(crate) fn memory_of(&self, inst: InstId) -> &[MemOperand] {
+        self[inst].memory.of(&self.memory)
+    }
+
+    #[inline]
+    pub(crate) fn def_of(&self, reg: VReg) -> Option<InstId> {
+        Some(self[reg].def).filter(|def| !def.is_null())
+    }
+
+    /// Every instruction, in layout order.
+    pub(crate) fn all_insts(&self) -> impl Iterator<Item = InstId> {
+        self.layout.iter().flat_map(|block| self[*block].insts.iter().copied())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use pretty_assertions::assert_eq;
+
+    use super::*;
+
+    #[test]
+    fn hot_data_stays_small() {
+        assert_eq!((size_of::<Operand>(), size_of::<Inst>(), size_of::<RegInfo>(), size_of::<Ty>()), (16, 48, 32, 4));
+    }
+}

@@ -1,0 +1,111 @@
+use super::TextId;
+use crate::primitives::Ty;
+
+/// What an access does, and what is known of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Access(pub u16);
+
+impl Access {
+    /// In the order of their bits, which is the order that llc prints them in.
+    pub const WORDS: [&str; 10] = [
+        "volatile",
+        "non-temporal",
+        "dereferenceable",
+        "invariant",
+        "\"amdgpu-noclobber\"",
+        "\"amdgpu-last-use\"",
+        "\"amdgpu-cooperative\"",
+        "\"amdgpu-thread-private\"",
+        "load",
+        "store",
+    ];
+    pub const VOLATILE: Access = Access(1);
+    pub const DEREFERENCEABLE: Access = Access(4);
+    pub const INVARIANT: Access = Access(8);
+    pub const NO_CLOBBER: Access = Access(16);
+    pub const LOAD: Access = Access(256);
+    pub const STORE: Access = Access(512);
+
+    pub const fn or(self, other: Access) -> Access {
+        Access(self.0 | other.0)
+    }
+
+    pub fn has(self, any: Access) -> bool {
+        self.0 & any.0 != 0
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Ordering {
+    #[default]
+    NotAtomic,
+    Unordered,
+    Monotonic,
+    Acquire,
+    Release,
+    AcquireRelease,
+    Sequential,
+}
+
+impl Ordering {
+    pub const WORDS: [(Ordering, &str); 6] = [
+        (Ordering::Unordered, "unordered"),
+        (Ordering::Monotonic, "monotonic"),
+        (Ordering::Acquire, "acquire"),
+        (Ordering::Release, "release"),
+        (Ordering::AcquireRelease, "acq_rel"),
+        (Ordering::Sequential, "seq_cst"),
+    ];
+}
+
+/// The description of a memory access, written after `::`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct MemOperand {
+    pub access: Access,
+    pub ordering: Ordering,
+    /// The ordering of a compare-and-swap that fails.
+    pub failure_ordering: Ordering,
+    /// The logarithm of the alignment of `object`.
+    pub base_align_log: u8,
+    /// `Ty::NONE` if the size is unknown.
+    pub ty: Ty,
+    pub space: u32,
+    pub offset: i64,
+    /// What is accessed, such as `%ir.p` or `stack`.
+    pub object: TextId,
+    /// The whole `syncscope("...")`.
+    pub scope: TextId,
+    /// Alias information, with its leading comma.
+    pub metadata: TextId,
+    /// The `, !range !7` of the whole value, which no piece of it inherits.
+    pub range: TextId,
+}
+
+impl MemOperand {
+    pub fn new(access: Access, ty: Ty, space: u32, align: u64) -> MemOperand {
+        MemOperand { access, ty, space, base_align_log: align.max(1).ilog2() as u8, ..MemOperand::default() }
+    }
+
+    /// The alignment of the access itself, in bytes.
+    pub fn align(&self) -> u64 {
+        1 << u32::from(self.base_align_log).min(self.offset.trailing_zeros())
+    }
+
+    pub fn bytes(&self) -> u32 {
+        self.ty.bits().div_ceil(8)
+    }
+
+    pub fn is_atomic(&self) -> bool {
+        self.ordering != Ordering::NotAtomic
+    }
+
+    /// Whether the access may be split, widened, moved or dropped.
+    pub fn is_simple(&self) -> bool {
+        !self.is_atomic() && !self.access.has(Access::VOLATILE)
+    }
+
+    /// The access of `ty` at `offset` bytes into this one.
+    pub fn piece(&self, offset: i64, ty: Ty) -> MemOperand {
+        MemOperand { ty, offset: self.offset.wrapping_add(offset), range: TextId::NONE, ..*self }
+    }
+}

@@ -1,0 +1,16 @@
+//! Machine IR: functions, blocks, instructions, operands and registers.
+
+mod context;
+mod float;
+mod function;
+mod inst;
+mod memory;
+mod operand;
+
+pub use context::{Argument, Attributes, CallingConvention, Environment, FloatMode, FunctionInfo, Global, StackObject};
+pub use float::FloatFormat;
+pub use function::{Block, BlockId, Function, Progress, RegInfo, TextId};
+pub use inst::{Flags, Inst, InstId};
+pub use memory::{Access, MemOperand, Ordering};
+pub(crate) use operand::ops;
+pub use operand::{Operand, RELOCATIONS, RegFlags, VReg, sign_extend};

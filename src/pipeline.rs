@@ -1,0 +1,168 @@
+//! The selector: takes one function through the passes.
+
+use std::borrow::Cow;
+use std::time::{Duration, Instant};
+
+use crate::amdgpu::{TargetChoice, UnknownGpu, arguments};
+use crate::analysis::Cfg;
+use crate::builtin::{SOURCES, TABLES, condition};
+use crate::engine::{Job, Log, NativeFn, Outcome};
+use crate::mir::Function;
+use crate::options::{Error, Options, Pass, RuleFile};
+use crate::remark::{Remark, Reporter};
+use crate::rules::source::SourceFile;
+use crate::rules::tables::Tables;
+use crate::target::Subtarget;
+use crate::text::print::inst_text;
+use crate::verify::{Flaw, verify};
+use crate::{combine, legalize, regbank, rules, select};
+
+/// The Rust function of each native that the tables declare.
+static NATIVES: &[NativeFn] = include!(concat!(env!("OUT_DIR"), "/natives.rs"));
+
+/// Rule tables and options, ready for any number of functions on any number of threads.
+#[derive(Clone, Debug)]
+pub struct Selector {
+    pub(crate) tables: Cow<'static, Tables>,
+    pub(crate) choice: TargetChoice,
+    pub(crate) options: Options,
+}
+
+/// What became of one function.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Selection {
+    /// The result; or, if a pass failed, the function as it came in, marked as failed.
+    pub function: Function,
+    /// Why it failed, and with `Options::remark_on_success` what was done.
+    pub remarks: Vec<Remark>,
+    /// The time of each pass that ran.
+    pub(crate) times: Vec<(&'static str, Duration)>,
+}
+
+fn compile_with(own: &[RuleFile]) -> Result<Tables, Error> {
+    let source = |file: &RuleFile| SourceFile { name: file.name.clone().into(), text: file.text.clone().into() };
+    let replacement = |name: &str| own.iter().find(|file| !file.is_overlay && file.name == name).map(source);
+    let mut files: Vec<SourceFile> = SOURCES
+        .iter()
+        .map(|(name, text)| replacement(name).unwrap_or(SourceFile { name: (*name).into(), text: (*text).into() }))
+        .collect();
+    files.extend(
+        own.iter().filter(|file| !file.is_overlay && SOURCES.iter().all(|known| known.0 != file.name)).map(source),
+    );
+    let first_overlay: usize = files.len();
+    files.extend(own.iter().filter(|file| file.is_overlay).map(source));
+    Ok(rules::compile(&files, files.len() - first_overlay, Some(&TABLES))?)
+}
+
+pub(crate) fn check_triple(triple: &str) -> Result<(), Error> {
+    let is_ours: bool = triple.is_empty() || triple.split('-').next() == Some("amdgcn");
+    if is_ours {
+        Ok(())
+    } else {
+        Err(Error::Target(format!("`{triple}` is another target; wavesel is for `amdgcn`, so use llc")))
+    }
+}
+
+impl From<UnknownGpu> for Error {
+    fn from(UnknownGpu(message): UnknownGpu) -> Error {
+        Error::Target(message)
+    }
+}
+
+impl Selector {
+    /// Checks the options, and compiles `Options::rules` if there are any.
+    pub fn new(options: &Options) -> Result<Selector, Error> {
+        let tables: Cow<'static, Tables> =
+            if options.rules.is_empty() { Cow::Borrowed(&TABLES) } else { Cow::Owned(compile_with(&options.rules)?) };
+        options.triple.as_deref().map(check_triple).transpose()?;
+        options.gpu.as_deref().map(|name| tables.gpu(name)).transpose()?;
+        let Options { triple, gpu, features, optimize, code_object_version, .. } = options.clone();
+        Ok(Selector {
+            tables,
+            choice: TargetChoice { triple, gpu, features, optimize, code_object_version },
+            options: options.clone(),
+        })
+    }
+
+    /// Runs the passes on a copy of `function`.
+    pub fn select(&self, function: &Function) -> Result<Selection, Error> {
+        let cfg: Cfg = Cfg::new(function);
+        verify(function, &self.tables, &cfg).map_err(|flaw| self.malformed(function, flaw, ""))?;
+        self.run(function, cfg, &self.options.passes)
+    }
+
+    pub(crate) fn subtarget(&self, function: &Function) -> Result<Subtarget<'_>, Error> {
+        Ok(self.choice.subtarget(&self.tables, &function.info)?)
+    }
+
+    fn malformed(&self, function: &Function, Flaw { inst, cause }: Flaw, when: &str) -> Error {
+        Error::Malformed {
+            function: function.name.clone(),
+            instruction: inst_text(function, &self.tables, inst),
+            cause: cause + when,
+        }
+    }
+
+    /// Runs passes on a function that has been verified.
+    pub(crate) fn run(&self, input: &Function, mut cfg: Cfg, passes: &[Pass]) -> Result<Selection, Error> {
+        let _span: tracing::span::EnteredSpan = tracing::info_span!("function", name = input.name).entered();
+        let mut clock: Instant = Instant::now();
+        let (target, mut function): (Subtarget<'_>, Function) = (self.subtarget(input)?, input.clone());
+        let mut log: Log = Log { failures: Vec::new(), events: self.options.remark_on_success.then(Vec::new) };
+        let mut times: Vec<(&'static str, Duration)> = Vec::with_capacity(passes.len());
+        for &pass in passes.iter().filter(|_| !input.progress.failed && !input.layout.is_empty()) {
+            let _span: tracing::span::EnteredSpan = tracing::debug_span!("stage", name = pass.name()).entered();
+            if cfg.order.len() != function.layout.len() {
+                cfg = Cfg::new(&function);
+            }
+            run_pass(
+                pass,
+                &mut Job { function: &mut function, target: &target, natives: NATIVES, log: &mut log },
+                &cfg,
+            );
+            tracing::debug!(instructions = function.insts.len(), failures = log.failures.len(), "done");
+            times.push((pass.name(), std::mem::replace(&mut clock, Instant::now()).elapsed()));
+            if !log.failures.is_empty() {
+                function = input.clone();
+                function.progress.failed = true;
+                break;
+            }
+            if self.options.verify {
+                let verdict: Result<(), Flaw> = verify(&function, &self.tables, &Cfg::new(&function));
+                verdict.map_err(|flaw| self.malformed(&function, flaw, &format!(", after `{}`", pass.name())))?;
+            }
+        }
+        if !function.progress.failed {
+            arguments::record_padding(&mut function, &target);
+        }
+        let reporter: Reporter<'_> =
+            Reporter { function: &input.name, info: &input.info, target: &target, choice: &self.choice };
+        let events = log.events.into_iter().flatten().map(|event| reporter.event(event));
+        Ok(Selection {
+            remarks: events.chain(log.failures.into_iter().map(|failure| reporter.failure(failure))).collect(),
+            function,
+            times,
+        })
+    }
+}
+
+fn run_pass(pass: Pass, job: &mut Job<'_>, cfg: &Cfg) {
+    match pass {
+        _ if job.function.progress.selected => {}
+        Pass::Legalize => {
+            legalize::run(job, cfg);
+            job.function.progress.legalized = true;
+        }
+        Pass::Combine if !job.target.has(condition::OPTIMIZING) || job.function.progress.banks_selected => {}
+        Pass::Combine => combine::run(job, cfg),
+        Pass::RegBank => {
+            regbank::run(job, cfg);
+            job.function.progress.banks_selected = true;
+        }
+        Pass::Select => {
+            select::run(job, cfg);
+            job.function.progress.selected = true;
+        }
+    }
+}

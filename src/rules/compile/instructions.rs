@@ -1,0 +1,183 @@
+//! Opcodes, and the natives that rules may call.
+
+use super::{Compiler, append};
+use crate::primitives::{PhysReg, Ty};
+use crate::rules::source::Checked;
+use crate::rules::tablegen::{Dag, Record};
+use crate::rules::tables::{
+    Choice, ClassId, ConditionId, ConditionTest, Form, Implicit, KindId, NativeDef, Opcode, OpcodeDef, OperandDef,
+    Properties, Role, Span, probes,
+};
+
+impl<'a> Compiler<'a> {
+    pub(super) fn instructions(&mut self) -> Checked<()> {
+        if let Some(known) = self.known {
+            known.operand_names.iter().for_each(|name| _ = self.operand_name(known.name(*name)));
+        }
+        for record in self.number("Property", 0, |known| known.properties.to_vec())? {
+            if self.tables.properties.len() == 64 {
+                return record.at.mistake("more than 64 properties");
+            }
+            let name: Span = self.text(&record.name);
+            self.tables.properties.to_mut().push(name);
+        }
+        let records: Vec<&Record<'_>> =
+            self.number("Opcode", 0, |known| known.opcodes.iter().map(|row| row.name).collect())?;
+        self.tables.opcodes = vec![OpcodeDef::default(); records.len()].into();
+        self.tables.opcode_index = vec![0; (records.len() * 2 + 2).next_power_of_two()].into();
+        for record in self.records.of_class("Opcode") {
+            let opcode: Opcode = Opcode(self.id(record)?);
+            self.tables.opcodes.to_mut()[usize::from(opcode.0)] = self.opcode_def(record)?;
+            self.index_opcode(opcode, record)?;
+        }
+        for record in self.number("Native", 0, |known| known.natives.iter().map(|row| row.name).collect())? {
+            if self.known.is_some_and(|known| self.tables.natives.len() >= known.natives.len()) {
+                return record
+                    .at
+                    .mistake(format!("`{}` needs Rust code, which this build lacks; write a Macro", record.name));
+            }
+            let names =
+                record.dag("Parameters")?.arguments.iter().map(|argument| argument.1.as_deref().unwrap_or_default());
+            let parameters: Vec<u16> = names.map(|name| self.operand_name(name).0).collect();
+            let row: NativeDef = NativeDef {
+                name: self.text(&record.name),
+                module: self.text(record.text("Module")),
+                meaning: self.text(record.text("Meaning")),
+                parameters: self.list(parameters),
+            };
+            self.tables.natives.to_mut().push(row);
+        }
+        Ok(())
+    }
+
+    fn index_opcode(&mut self, opcode: Opcode, record: &Record<'_>) -> Checked<()> {
+        if self.tables[opcode].form == Form::Choice {
+            return Ok(());
+        }
+        let spelling: &str = self.tables.spelling(opcode);
+        if self.tables.opcode(spelling).is_some() {
+            return record.at.mistake(format!("two instructions are spelled `{spelling}`"));
+        }
+        let index: &[u16] = &self.tables.opcode_index;
+        let free: Option<usize> = probes(spelling, index.len()).find(|bucket| index[*bucket] == 0);
+        self.tables.opcode_index.to_mut()[free.unwrap_or_default()] = opcode.0;
+        Ok(())
+    }
+
+    fn opcode_def(&mut self, record: &Record<'_>) -> Checked<OpcodeDef> {
+        let form: Form = [("Generic", Form::Generic), ("Intrinsic", Form::Intrinsic), ("OneOf", Form::Choice)]
+            .into_iter()
+            .find_map(|(class, form)| record.is(class).then_some(form))
+            .unwrap_or(Form::Machine);
+        let spelling: String = match record.text("Spelling") {
+            "" if form == Form::Intrinsic => format!("llvm.{}", record.name.replace('_', ".")),
+            "" => record.name.to_string(),
+            given => given.to_owned(),
+        };
+        let mut operands: Vec<OperandDef> = self.operand_defs(record.dag("Results")?)?;
+        let results: usize = operands.len();
+        operands.extend(self.operand_defs(record.dag("Inputs")?)?);
+        if operands.len() > 64 {
+            return record.at.mistake("more than 64 operands");
+        }
+        let mut implicits: Vec<Implicit> = Vec::new();
+        for (field, is_def) in [("Writes", true), ("Reads", false)] {
+            for register in self.records.list(record, field) {
+                implicits.push(Implicit { reg: physical_register(register)?, is_def });
+            }
+        }
+        let known_run: Option<usize> =
+            self.tables.implicits.windows(implicits.len().max(1)).position(|run| run == implicits);
+        let properties = self.ids_of(record, "Properties")?.into_iter().chain(self.ids_of(record, "Also")?);
+        let mut needs: Vec<u16> = self.ids_of(record, "Needs")?;
+        let choices: Vec<Choice> = self.choices(record)?;
+        if form == Form::Choice && choices.iter().all(|choice| choice.0 != ConditionId(0)) {
+            let any: Span = self.list(choices.iter().map(|choice| choice.0.0).collect());
+            needs.push(self.derived_condition(ConditionTest::AnyOf(any), record.at)?.0);
+        }
+        Ok(OpcodeDef {
+            name: self.text(&record.name),
+            spelling: self.text(&spelling),
+            form,
+            results: results as u8,
+            probes: probed_operands(&operands),
+            needs: self.all_of(needs, record.at)?,
+            properties: Properties(properties.fold(0, |set, id| set | 1 << id)),
+            operands: self.operands(operands),
+            implicits: match known_run {
+                Some(start) => Span(start as u32, implicits.len() as u32),
+                None => append(self.tables.implicits.to_mut(), implicits),
+            },
+            choices: append(self.tables.choices.to_mut(), choices),
+        })
+    }
+
+    /// The plain opcodes that a `OneOf` may stand for.
+    fn choices(&mut self, record: &Record<'_>) -> Checked<Vec<Choice>> {
+        let extra: Vec<u16> = self.ids_of(record, "ChoiceNeeds")?;
+        let mut choices: Vec<Choice> = Vec::new();
+        for (position, id) in self.ids_of(record, "Choices")?.into_iter().enumerate() {
+            for Choice(needs, opcode) in self.plain_opcodes(Opcode(id)) {
+                let parts: Vec<u16> =
+                    vec![needs.0, self.tables[Opcode(id)].needs.0, extra.get(position).copied().unwrap_or(0)];
+                choices.push(Choice(self.all_of(parts, record.at)?, opcode));
+            }
+        }
+        if choices.len() > 32 || (choices.is_empty() && record.is("OneOf")) {
+            return record.at.mistake("a OneOf takes 1 to 32 instructions");
+        }
+        Ok(choices)
+    }
+
+    pub(super) fn plain_opcodes(&self, opcode: Opcode) -> Vec<Choice> {
+        match self.tables[opcode].form {
+            Form::Choice => self.tables[opcode].choices.of(&self.tables.choices).to_vec(),
+            _ => vec![Choice(ConditionId(0), opcode.0.into())],
+        }
+    }
+
+    fn operand_defs(&mut self, dag: &Dag) -> Checked<Vec<OperandDef>> {
+        let mut operands: Vec<OperandDef> = Vec::new();
+        for (value, name) in &dag.arguments {
+            let record: Option<&Record<'_>> =
+                value.record().map(|id| &self.records[id]).filter(|record| record.is("Role"));
+            let (Some(record), Some(name)) = (record, name) else {
+                return dag.at.mistake("each operand is written `Role:$name`, such as `T0:$a` or `vgpr_32:$src`");
+            };
+            let role: Role = match () {
+                () if record.is("TypeIndex") => {
+                    let usual: Option<Ty> =
+                        self.records.list(record, "Usual").first().map(|ty| self.type_of(ty)).transpose()?;
+                    Role::Typed(record.int::<u8>("Number")? % 8, usual.unwrap_or(Ty::NONE))
+                }
+                () if record.is("Kind") => Role::OfKind(KindId(self.id(record)?)),
+                () if record.is("RegisterClass") => Role::OfClass(ClassId(self.id(record)?)),
+                () if record.is("Optional") => Role::Optional(record.int("Default")?),
+                () if record.is("Immediate") => Role::Immediate,
+                () => Role::Free,
+            };
+            operands.push(OperandDef(self.operand_name(name), role));
+        }
+        Ok(operands)
+    }
+
+    pub(super) fn has_property(&self, opcode: Opcode, name: &str) -> bool {
+        let id: Option<&u16> = self.records.by_name.get(name).and_then(|record| self.ids.get(record));
+        id.is_some_and(|id| self.tables[opcode].properties.has_any(Properties(1_u64.unbounded_shl((*id).into()))))
+    }
+}
+
+pub(super) fn physical_register(record: &Record<'_>) -> Checked<PhysReg> {
+    let spelling: &str = record.text("Spelling");
+    PhysReg::from_name(spelling).map_or_else(|| record.at.mistake(format!("there is no register `${spelling}`")), Ok)
+}
+
+/// The first register, and the first one of another type, which tell most rules of an opcode apart.
+fn probed_operands(operands: &[OperandDef]) -> [u8; 2] {
+    let registers = || {
+        operands.iter().enumerate().take(crate::rules::tables::ROOT_SLOTS).filter(|(_, operand)| operand.1.is_generic())
+    };
+    let Some((first, OperandDef(_, role))) = registers().next() else { return [0, 0] };
+    let second = registers().find(|(_, operand)| operand.1 != *role).or_else(|| registers().nth(1));
+    [first as u8, second.map_or(first, |pair| pair.0) as u8]
+}

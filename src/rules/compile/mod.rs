@@ -1,0 +1,164 @@
+//! Checks records against the schema and lays them out as tables.
+
+mod emit;
+mod instructions;
+mod pattern;
+mod rows;
+mod scope;
+mod shadowing;
+mod target;
+
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+use super::source::{Checked, Location, SourceError, SourceFile};
+use super::tablegen::{self, Record, RecordId, Records};
+use super::tables::{Arg, ConditionId, OperandDef, OperandName, Span, Step, Tables};
+
+/// Compiles `files[0]` and what it includes, then the last `overlays` files, whose rules come first.
+///
+/// Whatever `known` has a name for keeps its id, so that the constants generated from it stay right.
+pub fn compile(files: &[SourceFile], overlays: usize, known: Option<&Tables>) -> Result<Tables, SourceError> {
+    let first_overlay: usize = files.len() - overlays;
+    let roots: Vec<usize> = [0].into_iter().chain(first_overlay..files.len()).collect();
+    tablegen::read(files, &roots, |records| {
+        let mut compiler: Compiler<'_> = Compiler {
+            records,
+            known,
+            first_overlay,
+            tables: Tables::default(),
+            ids: FxHashMap::default(),
+            pools: Pools::default(),
+            fragments: FxHashMap::default(),
+        };
+        for file in files {
+            let name: Span = compiler.text(&file.name);
+            compiler.tables.files.to_mut().push(name);
+        }
+        compiler.target()?;
+        compiler.instructions()?;
+        compiler.rules()?;
+        Ok(compiler.tables)
+    })
+    .map_err(|mistake| mistake.locate(files))
+}
+
+struct Compiler<'a> {
+    records: &'a Records<'a>,
+    known: Option<&'a Tables>,
+    first_overlay: usize,
+    tables: Tables,
+    /// Each record's index in the table for its class.
+    ids: FxHashMap<RecordId, u16>,
+    pools: Pools,
+    fragments: FxHashMap<RecordId, scope::FragmentShape>,
+}
+
+/// What the tables hold already, so that equal runs are stored once and compare equal.
+#[derive(Default)]
+struct Pools {
+    text: FxHashMap<String, Span>,
+    lists: FxHashMap<Vec<u16>, Span>,
+    args: FxHashMap<Vec<Arg>, Span>,
+    steps: FxHashMap<Vec<Step>, Span>,
+    operands: FxHashMap<Vec<(OperandName, super::tables::Role)>, Span>,
+    operand_names: FxHashMap<String, OperandName>,
+    conjunctions: FxHashMap<Vec<u16>, ConditionId>,
+}
+
+fn append<T>(table: &mut Vec<T>, rows: impl IntoIterator<Item = T>) -> Span {
+    let start: usize = table.len();
+    table.extend(rows);
+    Span(start as u32, (table.len() - start) as u32)
+}
+
+fn intern<T: Copy + Eq + Hash>(pool: &mut FxHashMap<Vec<T>, Span>, table: &mut Vec<T>, rows: Vec<T>) -> Span {
+    *pool.entry(rows).or_insert_with_key(|rows| append(table, rows.iter().copied()))
+}
+
+/// The id of the next row of a table.
+fn next_id(length: usize, at: Location) -> Checked<u16> {
+    u16::try_from(length).or_else(|_| at.mistake("more than 65,535 records of one class"))
+}
+
+impl<'a> Compiler<'a> {
+    fn text(&mut self, text: &str) -> Span {
+        if let Some(span) = self.pools.text.get(text) {
+            return *span;
+        }
+        let span: Span = Span(self.tables.text.len() as u32, text.len() as u32);
+        self.tables.text.to_mut().push_str(text);
+        self.pools.text.insert(text.to_owned(), span);
+        span
+    }
+
+    fn list(&mut self, ids: Vec<u16>) -> Span {
+        intern(&mut self.pools.lists, self.tables.lists.to_mut(), ids)
+    }
+
+    fn args(&mut self, args: Vec<Arg>) -> Span {
+        intern(&mut self.pools.args, self.tables.args.to_mut(), args)
+    }
+
+    fn steps(&mut self, steps: Vec<Step>) -> Span {
+        intern(&mut self.pools.steps, self.tables.steps.to_mut(), steps)
+    }
+
+    fn operands(&mut self, operands: Vec<OperandDef>) -> Span {
+        let key: Vec<_> = operands.iter().map(|operand| (operand.0, operand.1)).collect();
+        *self.pools.operands.entry(key).or_insert_with(|| append(self.tables.operands.to_mut(), operands))
+    }
+
+    fn operand_name(&mut self, name: &str) -> OperandName {
+        if let Some(id) = self.pools.operand_names.get(name) {
+            return *id;
+        }
+        let (id, span): (OperandName, Span) = (OperandName(self.tables.operand_names.len() as u16), self.text(name));
+        self.tables.operand_names.to_mut().push(span);
+        self.pools.operand_names.insert(name.to_owned(), id);
+        id
+    }
+
+    /// The id of a record that has been numbered.
+    fn id(&self, record: &Record<'_>) -> Checked<u16> {
+        self.ids
+            .get(&record.id)
+            .copied()
+            .map_or_else(|| record.at.mistake(format!("`{}` cannot stand here", record.name)), Ok)
+    }
+
+    fn ids_of(&self, record: &Record<'_>, field: &str) -> Checked<Vec<u16>> {
+        self.records.list(record, field).into_iter().map(|part| self.id(part)).collect()
+    }
+
+    /// Numbers the records of `class` from `first`: those that the known tables name, and then the rest.
+    fn number(
+        &mut self,
+        class: &'static str,
+        first: usize,
+        known_names: impl Fn(&Tables) -> Vec<Span>,
+    ) -> Checked<Vec<&'a Record<'a>>> {
+        let records: &'a Records<'a> = self.records;
+        let mut ordered: Vec<&'a Record<'a>> = Vec::new();
+        if let Some(known) = self.known {
+            for name in known_names(known).into_iter().skip(first).map(|span| known.name(span)) {
+                match records.by_name.get(name).map(|id| &records[*id]).filter(|record| record.is(class)) {
+                    Some(record) => ordered.push(record),
+                    None if name.is_empty() || name.contains('<') => break,
+                    None => {
+                        return Location { file: 0, column: 1, line: 1 }
+                            .mistake(format!("the built-in `{name}` is gone"));
+                    }
+                }
+            }
+        }
+        let taken: rustc_hash::FxHashSet<RecordId> = ordered.iter().map(|record| record.id).collect();
+        let rest = || records.of_class(class).filter(|record| !taken.contains(&record.id));
+        ordered.extend(rest().filter(|record| !record.anonymous).chain(rest().filter(|record| record.anonymous)));
+        for (index, record) in ordered.iter().enumerate() {
+            self.ids.insert(record.id, next_id(first + index, record.at)?);
+        }
+        Ok(ordered)
+    }
+}

@@ -1,0 +1,115 @@
+//! Replaces generic instructions with the GPU's, and gives every register a class.
+//!
+//! It runs bottom-up, so that an instruction which its users have folded is dead by the time it is reached.
+
+mod classes;
+pub mod sequences;
+pub mod sources;
+
+use crate::analysis::Cfg;
+use crate::builtin::{op, property};
+use crate::engine::{Cx, Job};
+use crate::mir::{BlockId, InstId, Operand, VReg};
+use crate::primitives::{Bank, Ty};
+use crate::rules::tables::{ClassId, Form, Stage};
+
+pub fn run(job: &mut Job<'_>, cfg: &Cfg) {
+    let mut cx: Cx<'_> = Cx::new(job, cfg, Stage::Select, adopt);
+    let mut selected: Vec<InstId> = Vec::new();
+    for block in cfg.order.iter().rev() {
+        select_block(&mut cx, *block, &mut selected);
+    }
+    if !cx.has_failed() {
+        remove_plain_copies(&mut cx);
+    }
+}
+
+/// The block's list serves as the worklist: what a rule builds goes back on it, to be selected or constrained.
+fn select_block(cx: &mut Cx<'_>, block: BlockId, selected: &mut Vec<InstId>) {
+    cx.block = block;
+    while let Some(inst) = cx.f[block].insts.pop() {
+        if cx.tables.is_dead(cx.f, inst) {
+            cx.f.erase(inst);
+            continue;
+        }
+        cx.enter(inst);
+        if cx.apply_rules(0).is_none() {
+            if cx.tables[cx.f[inst].opcode].form == Form::Machine {
+                sources::fit_limits(cx, inst);
+                classes::constrain(cx, inst, selected);
+            } else {
+                cx.reject(0);
+            }
+            selected.push(inst);
+        } else if cx.out.contains(&inst) {
+            // The rule has failed, and said why.
+            selected.push(inst);
+        }
+        for built in cx.out.drain(..).filter(|built| *built != inst) {
+            cx.f[block].insts.push(built);
+        }
+    }
+    cx.f[block].insts.extend(selected.drain(..).rev());
+}
+
+/// Gives the results of a new instruction the bank of its inputs, unless they have one.
+fn adopt(cx: &mut Cx<'_>, inst: InstId) {
+    for index in 0..cx.f.results(inst).len() {
+        if let Some(result) = cx.result(inst, index).filter(|result| cx.bank(*result) == Bank::None) {
+            let bank = |input: &Operand| {
+                input.reg().map(|reg| cx.bank(reg)).or(input.phys().filter(|reg| reg.is_per_lane()).map(|_| Bank::Vgpr))
+            };
+            let is_from =
+                |wanted: Bank| -> bool { cx.f.inputs(inst).iter().filter_map(bank).any(|bank| bank == wanted) };
+            let is_per_lane: bool = is_from(Bank::Vgpr) || is_from(Bank::Vcc);
+            cx.f[result].bank = match (is_per_lane, cx.ty(result) == Ty::S1) {
+                (true, true) => Bank::Vcc,
+                (true, false) => Bank::Vgpr,
+                (false, _) if is_from(Bank::Agpr) => Bank::Agpr,
+                (false, _) => Bank::Sgpr,
+            };
+        }
+    }
+    cx.place(inst);
+}
+
+/// Drops copies within one class, and then the types, which selected code does not have.
+fn remove_plain_copies(cx: &mut Cx<'_>) {
+    let mut unresolved: Vec<InstId> = Vec::new();
+    for block in &cx.cfg.order {
+        let mut insts: Vec<InstId> = std::mem::take(&mut cx.f[*block].insts);
+        insts.retain(|&inst| {
+            cx.f.resolve_operands(inst);
+            if let (op::COPY, [to, from]) = (cx.f[inst].opcode, cx.f.all_operands(inst))
+                && let (Some(to), Some(from)) = (to.whole_reg(), from.whole_reg())
+                && cx.f[to].class == cx.f[from].class
+                && to != from
+            {
+                cx.f.alias(to, from);
+                cx.f.erase(inst);
+                return false;
+            }
+            unresolved.extend(cx.tables.is(cx.f[inst].opcode, property::PHI.or(property::DEBUG)).then_some(inst));
+            true
+        });
+        cx.f[*block].insts = insts;
+    }
+    for inst in unresolved {
+        if cx.tables.is(cx.f[inst].opcode, property::DEBUG) {
+            cx.forget_lost_values(inst)
+        } else {
+            cx.f.resolve_operands(inst)
+        }
+    }
+    for index in 0..cx.f.info.live_ins.len() {
+        let (phys, Some(reg)) = cx.f.info.live_ins[index] else { continue };
+        let reg: VReg = cx.f.resolve(reg);
+        if cx.f[reg].class == ClassId::NONE {
+            let bank: Bank = if phys.is_per_lane() { Bank::Vgpr } else { Bank::Sgpr };
+            (cx.f[reg].bank, cx.f[reg].class) =
+                (bank, cx.target.class_for(bank, Ty::scalar(phys.bits())).unwrap_or_default());
+        }
+        cx.f.info.live_ins[index].1 = Some(reg);
+    }
+    cx.f.regs.iter_mut().for_each(|reg| reg.ty = Ty::NONE);
+}

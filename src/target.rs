@@ -1,0 +1,143 @@
+//! The tables as they apply to one GPU and one function.
+
+use crate::builtin::{condition, property};
+use crate::mir::{Flags, Function, InstId, Operand, RegFlags, RegInfo};
+use crate::primitives::{Bank, PhysReg, Shape, Ty};
+use crate::rules::tables::{
+    Choice, ClassId, ConditionId, ConditionTest, KindDef, KindId, Opcode, Properties, SettingId, Span, Tables,
+};
+
+#[derive(Clone, Debug)]
+pub struct Subtarget<'a> {
+    pub tables: &'a Tables,
+    pub gpu: &'a str,
+    holds: Vec<bool>,
+}
+
+impl<'a> Subtarget<'a> {
+    /// Derives every condition from the features and circumstances that `given` marks.
+    pub fn new(tables: &'a Tables, gpu: &'a str, given: &[bool]) -> Subtarget<'a> {
+        fn derive(id: u16, tables: &Tables, given: &[bool], known: &mut [Option<bool>]) -> bool {
+            let index: usize = id.into();
+            known[index].unwrap_or_else(|| {
+                let mut count = |span: Span| -> u32 {
+                    span.of(&tables.lists).iter().filter(|part| derive(**part, tables, given, known)).count() as u32
+                };
+                let holds: bool = match tables.conditions[index].test {
+                    ConditionTest::Feature(_) | ConditionTest::Circumstance => given[index],
+                    ConditionTest::NoneOf(parts) => count(parts) == 0,
+                    ConditionTest::AnyOf(parts) => count(parts) > 0,
+                    ConditionTest::AllOf(parts) => count(parts) == parts.1,
+                };
+                *known[index].insert(holds)
+            })
+        }
+        let mut known: Vec<Option<bool>> = vec![None; given.len()];
+        Subtarget {
+            tables,
+            gpu,
+            holds: (0..given.len() as u16).map(|id| derive(id, tables, given, &mut known)).collect(),
+        }
+    }
+
+    #[inline]
+    pub fn has(&self, condition: ConditionId) -> bool {
+        self.holds[usize::from(condition.0)]
+    }
+
+    fn choose(&self, choices: Span) -> Option<i64> {
+        choices.of(&self.tables.choices).iter().find(|Choice(needs, _)| self.has(*needs)).map(|choice| choice.1)
+    }
+
+    pub fn setting(&self, setting: SettingId) -> i64 {
+        self.choose(self.tables[setting].choices).unwrap_or_default()
+    }
+
+    /// The instruction that a `OneOf` stands for here; any other opcode itself.
+    pub fn pick(&self, opcode: Opcode) -> Opcode {
+        self.choose(self.tables[opcode].choices).map_or(opcode, |choice| Opcode(choice as u16))
+    }
+
+    /// The class that takes the place of `class` here.
+    #[inline]
+    pub fn class(&self, class: ClassId) -> ClassId {
+        self.choose(self.tables[class].substitutes).map_or(class, |choice| ClassId(choice as u16))
+    }
+
+    /// The class for a value of this type in this bank.
+    pub fn class_for(&self, bank: Bank, ty: Ty) -> Option<ClassId> {
+        let shape: Shape = Shape::of(ty);
+        let mut rows = self.tables.class_rows.iter().filter(|row| row.bank == bank as u8);
+        rows.find(|row| self.admits(&self.tables[row.kind], ty, shape) && self.has(row.needs))
+            .map(|row| self.class(row.class))
+    }
+
+    #[inline]
+    fn admits(&self, kind: &KindDef, ty: Ty, shape: Shape) -> bool {
+        kind.shapes & shape.bit() != 0 && (shape != Shape::RARE || kind.test.passes(ty, self.tables))
+    }
+
+    pub fn type_is(&self, ty: Ty, kind: KindId) -> bool {
+        self.admits(&self.tables[kind], ty, Shape::of(ty))
+    }
+
+    #[inline]
+    pub fn reg_is(&self, reg: &RegInfo, kind: KindId) -> bool {
+        let kind: &KindDef = &self.tables[kind];
+        kind.banks & reg.bank.bit() != 0 && self.admits(kind, reg.ty, reg.shape)
+    }
+
+    pub fn wave_size(&self) -> u32 {
+        if self.has(condition::WAVE32) { 32 } else { 64 }
+    }
+
+    /// The part of a lane-mask register that this wave size uses.
+    pub fn mask(&self, reg: PhysReg) -> PhysReg {
+        reg.low(self.wave_size())
+    }
+}
+
+impl Tables {
+    #[inline]
+    pub(crate) fn is(&self, opcode: Opcode, any: Properties) -> bool {
+        self[opcode].properties.has_any(any)
+    }
+
+    /// The flags that tell which `G_INTRINSIC` opcode has the same effects as this one.
+    pub(crate) fn intrinsic_flags(&self, opcode: Opcode) -> Flags {
+        let flag = |any: Properties, flag: Flags| -> Flags { if self.is(opcode, any) { flag } else { Flags::NONE } };
+        let effects: Properties = property::SIDE_EFFECTS.or(property::MAY_LOAD).or(property::MAY_STORE);
+        flag(effects, Flags::WITH_SIDE_EFFECTS).or(flag(property::CONVERGENT, Flags::CONVERGENT))
+    }
+
+    /// The bank of a register that has this class and this type.
+    pub(crate) fn bank_of(&self, class: ClassId, ty: Ty) -> Bank {
+        match [Bank::Vgpr, Bank::Sgpr, Bank::Agpr].into_iter().find(|bank| self[class].banks & bank.bit() != 0) {
+            Some(Bank::Sgpr) if ty == Ty::S1 => Bank::Vcc,
+            bank => bank.unwrap_or_default(),
+        }
+    }
+
+    /// An unknown instruction counts if it names a block.
+    pub(crate) fn is_terminator(&self, function: &Function, inst: InstId) -> bool {
+        let opcode: Opcode = function[inst].opcode;
+        self.is(opcode, property::TERMINATOR)
+            || (opcode == Opcode(0) && function.inputs(inst).iter().any(|operand| matches!(operand, Operand::Block(_))))
+    }
+
+    /// Whether the instruction does nothing but define registers that nothing uses.
+    #[inline]
+    pub(crate) fn is_dead(&self, function: &Function, inst: InstId) -> bool {
+        const PINNED: Properties =
+            property::SIDE_EFFECTS.or(property::MAY_STORE).or(property::TERMINATOR).or(property::DEBUG);
+        let is_unused = |operand: &Operand| -> bool {
+            match *operand {
+                Operand::Reg { reg, .. } if operand.is_def() => function[reg].uses == 0,
+                _ => !operand.is_def() || operand.flags().has(RegFlags::DEAD),
+            }
+        };
+        function.all_operands(inst).iter().all(is_unused)
+            && !self.is(function[inst].opcode, PINNED)
+            && function.memory_of(inst).iter().all(|memory| memory.is_simple())
+    }
+}

@@ -1,0 +1,365 @@
+//! A function's blocks and instructions.
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
+
+use super::cursor::Cursor;
+use super::memory::SPACE_OF_POINTER;
+use super::registers::physical;
+use crate::builtin::{op, property};
+use crate::mir::{BlockId, Flags, Function, Inst, InstId, MemOperand, Operand, RegFlags, TextId, VReg};
+use crate::primitives::PhysReg;
+use crate::rules::source::suggestion;
+use crate::rules::tables::{ClassId, Form, Opcode, Span, Tables};
+use crate::text::print::{CERTAIN, implied_successors};
+use crate::text::yaml::{Read, lines, slip};
+
+/// The words that end the operands and begin the rest of an instruction.
+const SUFFIX_WORDS: [&str; 8] = [
+    "debug-location",
+    "debug-instr-number",
+    "pre-instr-symbol",
+    "post-instr-symbol",
+    "heap-alloc-marker",
+    "pcsections",
+    "mmra",
+    "cfi-type",
+];
+
+pub struct Reader<'a, 't> {
+    pub function: Function,
+    pub tables: &'t Tables,
+    pub document: &'a str,
+    pub named: FxHashMap<&'a str, VReg>,
+    /// Each block by its number, with the place that first names it.
+    blocks: IndexMap<u32, (BlockId, &'a str), FxBuildHasher>,
+    self_reads: Vec<(InstId, usize)>,
+}
+
+impl<'a, 't> Reader<'a, 't> {
+    pub fn new(function: Function, tables: &'t Tables, document: &'a str) -> Self {
+        Reader {
+            function,
+            tables,
+            document,
+            named: FxHashMap::default(),
+            blocks: IndexMap::default(),
+            self_reads: Vec::new(),
+        }
+    }
+
+    pub fn numbered_block(&mut self, number: u32, at: &'a str) -> BlockId {
+        self.blocks.entry(number).or_insert_with(|| (self.function.new_block(), at)).0
+    }
+
+    pub fn body(&mut self, text: &'a str, first_line: u32) -> Read<'a, ()> {
+        self.function.insts.reserve(text.len() / 40);
+        self.function.operands.reserve(text.len() / 12);
+        // With whether the block lists its successors.
+        let mut layout: Vec<(BlockId, bool)> = Vec::new();
+        for (line, number) in lines(text).zip(first_line..) {
+            let mut cursor: Cursor<'a> = Cursor::new(line);
+            match (cursor.peek(), layout.last_mut()) {
+                (0 | b'#', _) if cursor.rest.is_empty() || cursor.peek() == b'#' => continue,
+                (b'b', _) if cursor.rest.starts_with("bb.") => {
+                    layout.push((self.block_header(&mut cursor, number)?, false))
+                }
+                (_, None) => return cursor.slip("expected a block, such as `bb.0:`"),
+                (b's', Some((block, is_listed))) if cursor.eat("successors:") => {
+                    *is_listed = true;
+                    self.successors(&mut cursor, *block)?;
+                }
+                (b'l', Some((block, _))) if cursor.eat("liveins:") => self.live_ins(&mut cursor, *block)?,
+                (_, Some((block, _))) => self.instruction(&mut cursor, *block, number)?,
+            }
+            if !cursor.rest.is_empty() {
+                return cursor.slip("expected a `,` or the end of the line");
+            }
+        }
+        if let Some((number, (_, at))) =
+            self.blocks.iter().find(|(_, (block, _))| self.function[*block].number.is_none())
+        {
+            return slip(at, format!("there is no block `bb.{number}`"));
+        }
+        self.function.set_layout(layout.iter().map(|pair| pair.0).collect());
+        for (block, is_listed) in layout {
+            if !is_listed {
+                self.function[block].successors =
+                    implied_successors(&self.function, block, self.tables).into_iter().map(|to| (to, 0)).collect();
+            }
+            self.add_branch_targets(block);
+            normalize(&mut self.function[block].successors);
+        }
+        self.infer_from_types();
+        std::mem::take(&mut self.self_reads).into_iter().for_each(|(inst, index)| self.read_undefined(inst, index));
+        Ok(())
+    }
+
+    /// llc lets a list of successors leave out the target of a generic branch.
+    fn add_branch_targets(&mut self, block: BlockId) {
+        let function: &mut Function = &mut self.function;
+        let branches = function[block]
+            .insts
+            .iter()
+            .rev()
+            .take(2)
+            .filter(|inst| matches!(function[**inst].opcode, op::G_BR | op::G_BRCOND));
+        let targets: SmallVec<[BlockId; 2]> =
+            branches.filter_map(|inst| function.inputs(*inst).last()?.block()).collect();
+        for target in targets {
+            if function[block].successors.iter().all(|known| known.0 != target) {
+                function[block].successors.push((target, 0));
+            }
+        }
+    }
+
+    /// llc lets a generic instruction read its own result, which has no value yet.
+    fn read_undefined(&mut self, inst: InstId, index: usize) {
+        let function: &mut Function = &mut self.function;
+        let Some(own) = function.all_operands(inst)[index].reg() else { return };
+        let (reg, Inst { block, line, .. }): (VReg, Inst) = (function.new_reg(function[own].ty), function[inst]);
+        function[reg].bank = function[own].bank;
+        function.operands.push(Operand::from(reg).with_flags(RegFlags::DEF));
+        let operands: Span = Span(function.operands.len() as u32 - 1, 1);
+        let undef: InstId = function.add_inst(Inst {
+            opcode: op::G_IMPLICIT_DEF,
+            results: 1,
+            operands,
+            block,
+            line,
+            ..Inst::default()
+        });
+        function.set_reg(inst, index, reg);
+        let position: usize = function[block].insts.iter().position(|other| *other == inst).unwrap_or(0);
+        function[block].insts.insert(position, undef);
+    }
+
+    /// Fills in what depends on types, which a register may get only after its first use.
+    fn infer_from_types(&mut self) {
+        let function: &mut Function = &mut self.function;
+        for index in 0..function.regs.len() {
+            let reg: VReg = VReg(index as u32);
+            let is_truncated: bool = function.def_of(reg).is_some_and(|def| function[def].opcode == op::G_TRUNC);
+            if function[reg].class != ClassId::NONE && !is_truncated {
+                function[reg].bank = self.tables.bank_of(function[reg].class, function[reg].ty);
+            }
+        }
+        if function.memory.iter().any(|memory| memory.space == SPACE_OF_POINTER) {
+            for inst in function.all_insts().collect::<Vec<InstId>>() {
+                let spaces: SmallVec<[u32; 2]> =
+                    function.inputs(inst).iter().filter_map(|input| function[input.reg()?].ty.space()).collect();
+                let range: std::ops::Range<usize> = function[inst].memory.range();
+                // A store's address is its last pointer; a copy describes its two pointers in order.
+                let skipped: usize =
+                    if function[inst].opcode == op::G_STORE { spaces.len().saturating_sub(1) } else { 0 };
+                for (index, memory) in
+                    function.memory[range].iter_mut().enumerate().filter(|pair| pair.1.space == SPACE_OF_POINTER)
+                {
+                    memory.space = spaces.get(skipped + index).copied().unwrap_or(0);
+                }
+            }
+        }
+    }
+
+    fn block_header(&mut self, cursor: &mut Cursor<'a>, line: u32) -> Read<'a, BlockId> {
+        let at: &str = cursor.rest;
+        cursor.expect("bb.")?;
+        let number: u32 = cursor.number()?;
+        let block: BlockId = self.numbered_block(number, at);
+        if self.function[block].number.replace(number).is_some() {
+            return slip(at, format!("`bb.{number}` is defined twice"));
+        }
+        let label: &str = cursor.balanced(b":")?;
+        (self.function[block].label, self.function[block].line) = (self.function.add_text(label), line);
+        cursor.expect(":").map(|()| block)
+    }
+
+    fn successors(&mut self, cursor: &mut Cursor<'a>, block: BlockId) -> Read<'a, ()> {
+        while !cursor.rest.is_empty() {
+            let (successor, mut weight): (BlockId, u32) = (self.block_reference(cursor)?, 0);
+            if cursor.eat("(") {
+                weight = cursor.number()?;
+                cursor.expect(")")?;
+            }
+            self.function[block].successors.push((successor, weight));
+            if !cursor.eat(",") {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn live_ins(&mut self, cursor: &mut Cursor<'a>, block: BlockId) -> Read<'a, ()> {
+        while !cursor.rest.is_empty() {
+            let at: &str = cursor.rest;
+            cursor.expect("$")?;
+            let reg: PhysReg = physical(cursor.register_name(), at)?;
+            let lanes: TextId = if cursor.eat(":") { self.function.add_text(cursor.word()) } else { TextId::NONE };
+            self.function[block].live_ins.push((reg, lanes));
+            if !cursor.eat(",") {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn instruction(&mut self, cursor: &mut Cursor<'a>, block: BlockId, line: u32) -> Read<'a, ()> {
+        let first: usize = self.function.operands.len();
+        let mut inst: Inst = Inst { block, line, ..Inst::default() };
+        loop {
+            let flags: Option<RegFlags> = Self::register_flags(cursor);
+            if flags.is_none() && !matches!(cursor.peek(), b'%' | b'$') && inst.results == 0 {
+                break;
+            }
+            let result: Operand = self.register(cursor, flags.unwrap_or_default().or(RegFlags::DEF))?;
+            self.function.operands.push(result);
+            inst.results = inst
+                .results
+                .checked_add(1)
+                .map_or_else(|| cursor.slip("an instruction has at most 65,535 results"), Ok)?;
+            if !cursor.eat(",") {
+                cursor.expect("=")?;
+                break;
+            }
+        }
+        self.opcode(cursor, &mut inst)?;
+        let is_debug: bool = self.tables.is(inst.opcode, property::DEBUG);
+        let mut has_more: bool = !matches!(cursor.peek(), 0 | b':');
+        while has_more && !(cursor.peek().is_ascii_lowercase() && SUFFIX_WORDS.contains(&cursor.peek_word())) {
+            let mut operand: Operand = self.operand(cursor)?;
+            if operand.flags().has(RegFlags::IMPLICIT) {
+                inst.implicits =
+                    inst.implicits.checked_add(1).map_or_else(|| cursor.slip("too many implicit operands"), Ok)?;
+                operand = self.standard_implicit(inst.opcode, operand);
+            } else {
+                // Inline assembly may mix the two kinds; those in the middle count as explicit.
+                inst.implicits = 0;
+            }
+            self.function.operands.push(if is_debug {
+                operand.with_flags(operand.flags().or(RegFlags::DEBUG))
+            } else {
+                operand
+            });
+            has_more = cursor.eat(",") && !cursor.rest.is_empty();
+        }
+        if has_more {
+            inst.suffix = self.suffix(cursor)?;
+        }
+        inst.memory = Span(self.function.memory.len() as u32, 0);
+        has_more = cursor.eat("::");
+        while has_more {
+            let memory: MemOperand = self.memory_operand(cursor)?;
+            self.function.memory.push(memory);
+            inst.memory.1 += 1;
+            has_more = cursor.eat(",");
+        }
+        inst.operands = Span(first as u32, (self.function.operands.len() - first) as u32);
+        if !self.is_unnamed_lifetime(&inst) {
+            let id: InstId = self.function.add_inst(inst);
+            self.function[block].insts.push(id);
+            if let [result, inputs @ ..] = self.function.all_operands(id)
+                && result.defined_reg().is_some()
+                && let Some(index) = inputs.iter().position(|input| input.used_reg() == result.reg())
+                && self.tables[inst.opcode].form == Form::Generic
+                && inst.opcode != op::G_PHI
+            {
+                self.self_reads.push((id, index + 1));
+            }
+        }
+        Ok(())
+    }
+
+    /// llc prints `$vcc_lo` for an instruction's own `$vcc` in wave32, but reads only `$vcc`.
+    fn standard_implicit(&self, opcode: Opcode, operand: Operand) -> Operand {
+        let has_vcc = || {
+            opcode == op::OPAQUE
+                || self.tables[opcode].implicits.of(&self.tables.implicits).iter().any(|own| own.reg == PhysReg::VCC)
+        };
+        if operand.phys() == Some(PhysReg::VCC.low(32)) && has_vcc() {
+            Operand::from(PhysReg::VCC).with_flags(operand.flags())
+        } else {
+            operand
+        }
+    }
+
+    /// llc's stack colouring crashes on the markers of an object that it cannot trace to its `alloca`.
+    fn is_unnamed_lifetime(&self, inst: &Inst) -> bool {
+        matches!(inst.opcode, op::LIFETIME_START | op::LIFETIME_END)
+            && matches!(inst.operands.of(&self.function.operands), [Operand::Frame { spelling, .. }] if self.function.text(*spelling).split('.').count() < 3)
+    }
+
+    /// Drops `mmra`, which llc prints but cannot read. That only makes a fence stronger.
+    fn suffix(&mut self, cursor: &mut Cursor<'a>) -> Read<'a, TextId> {
+        let mut parts: SmallVec<[&str; 2]> = SmallVec::new();
+        loop {
+            parts.extend(Some(cursor.balanced(b",:")?).filter(|part| !part.starts_with("mmra")));
+            if !cursor.eat(",") {
+                return Ok(self.function.add_text(&parts.join(", ")));
+            }
+        }
+    }
+
+    fn opcode(&mut self, cursor: &mut Cursor<'a>, inst: &mut Inst) -> Read<'a, ()> {
+        let mut name: &str = cursor.word();
+        while name.starts_with(|first: char| first.is_ascii_lowercase()) {
+            let Some(index) = Flags::WORDS.iter().position(|known| *known == name) else {
+                return slip(
+                    name,
+                    format!("`{name}` is neither a flag nor an opcode{}", suggestion(name, Flags::WORDS)),
+                );
+            };
+            inst.flags = inst.flags.or(Flags(1 << index));
+            name = cursor.word();
+        }
+        // LLVM renamed `_ZERO_UNDEF` after version 22.
+        let known: Option<Opcode> =
+            self.tables.opcode(name).or_else(|| self.tables.opcode(&name.replace("_POISON", "_UNDEF")));
+        match known {
+            Some(opcode) if self.tables.is(opcode, property::CALLS_INTRINSIC) => self.intrinsic(cursor, opcode, inst),
+            Some(opcode) => inst.opcode = opcode,
+            None if !name.starts_with(|first: char| first.is_ascii_uppercase()) => {
+                return slip(name, "expected an opcode");
+            }
+            None if name.starts_with("G_") => {
+                let generic = self
+                    .tables
+                    .opcodes
+                    .iter()
+                    .filter(|def| def.form == Form::Generic)
+                    .map(|def| self.tables.name(def.spelling));
+                return slip(name, format!("there is no generic instruction `{name}`{}", suggestion(name, generic)));
+            }
+            None => inst.spelling = self.function.add_text(name),
+        }
+        Ok(())
+    }
+
+    /// An intrinsic that the tables know is an opcode of its own. Any other stays the first input of `carrier`.
+    fn intrinsic(&mut self, cursor: &mut Cursor<'a>, carrier: Opcode, inst: &mut Inst) {
+        let mut ahead: Cursor<'a> = *cursor;
+        let name: &str = if ahead.eat("intrinsic(@") { ahead.word() } else { "" };
+        let is_type = |suffix: &str| -> bool {
+            suffix.trim_start_matches(['v', 'b']).starts_with(|first: char| "ifp0123456789".contains(first))
+                && suffix.ends_with(|last: char| last.is_ascii_digit())
+        };
+        let mut stems = std::iter::successors(Some(name), |name| {
+            name.rsplit_once('.').filter(|pair| is_type(pair.1)).map(|pair| pair.0)
+        });
+        inst.opcode = carrier;
+        if let Some(opcode) = stems.find_map(|stem| self.tables.opcode(stem)).filter(|_| ahead.eat(")")) {
+            ahead.eat(",");
+            (*cursor, inst.opcode) = (ahead, opcode);
+            inst.flags = inst.flags.or(self.tables.intrinsic_flags(carrier));
+        }
+    }
+}
+
+/// Scales the weights to add up to one, as llc does.
+fn normalize(successors: &mut [(BlockId, u32)]) {
+    let (sum, count): (u64, u64) = (successors.iter().map(|pair| u64::from(pair.1)).sum(), successors.len() as u64);
+    for (_, weight) in successors {
+        let (share, whole): (u64, u64) = if sum == 0 { (1, count) } else { ((*weight).into(), sum) };
+        *weight = ((share * u64::from(CERTAIN) + whole / 2) / whole) as u32;
+    }
+}

@@ -1,0 +1,209 @@
+//! As much YAML as MIR uses, as views of the text.
+//!
+//! Most of a MIR file passes through untouched, so a node is taken apart only when something asks for its parts.
+
+use std::borrow::Cow;
+
+use memchr::memchr;
+
+/// A mistake at the start of `at`, which is a slice of the file's text.
+#[derive(Debug)]
+pub struct Slip<'a> {
+    pub at: &'a str,
+    pub cause: String,
+}
+
+pub type Read<'a, T> = Result<T, Slip<'a>>;
+
+pub fn slip<T>(at: &str, cause: impl Into<String>) -> Read<'_, T> {
+    Err(Slip { at, cause: cause.into() })
+}
+
+/// The first line, with its line break, and the rest.
+#[inline]
+pub fn split_line(text: &str) -> (&str, &str) {
+    text.split_at(memchr(b'\n', text.as_bytes()).map_or(text.len(), |end| end + 1))
+}
+
+pub fn lines(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let line: &str;
+        (line, text) = split_line(text);
+        (!line.is_empty()).then_some(line)
+    })
+}
+
+/// The position of `part` in `whole`, of which it is a slice.
+pub fn offset_in(whole: &str, part: &str) -> usize {
+    (part.as_ptr() as usize).saturating_sub(whole.as_ptr() as usize).min(whole.len())
+}
+
+/// The indentation of a line that holds more than a comment.
+#[inline]
+fn indentation(line: &str) -> Option<usize> {
+    let indent: usize = line.bytes().take_while(|byte| *byte == b' ').count();
+    line[indent..].trim_ascii_start().bytes().next().filter(|first| *first != b'#').map(|_| indent)
+}
+
+/// The documents of a file, each from just after its `---`.
+pub fn documents(text: &str) -> Vec<&str> {
+    let is_marker = |at: &usize| -> bool { text.as_bytes().get(at + 3).is_none_or(u8::is_ascii_whitespace) };
+    let starts_of = |marker: &'static str| {
+        let later = memchr::memmem::find_iter(text.as_bytes(), marker).map(|at| at + 1);
+        text.starts_with(&marker[1..]).then_some(0).into_iter().chain(later).filter(is_marker)
+    };
+    let mut markers: Vec<usize> = starts_of("\n---").chain(starts_of("\n...")).chain([text.len()]).collect();
+    markers.sort_unstable();
+    let starts = [0].into_iter().chain(markers.iter().map(|marker| marker + 3));
+    let between = starts.zip(&markers).map(|(start, end)| &text[start.min(*end)..*end]);
+    between
+        .filter(|document| lines(document).any(|line| indentation(line).is_some() && !line.starts_with('%')))
+        .collect()
+}
+
+/// One key of a mapping.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry<'a> {
+    pub key: &'a str,
+    pub value: Node<'a>,
+    /// From the key to the end of the value.
+    pub text: &'a str,
+}
+
+/// A value, and the column that its text starts in.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Node<'a> {
+    pub text: &'a str,
+    column: usize,
+}
+
+impl<'a> Node<'a> {
+    pub fn new(text: &'a str) -> Node<'a> {
+        Node { text, column: 0 }
+    }
+
+    /// The node from its first character that is neither blank nor a comment.
+    pub fn trimmed(self) -> Node<'a> {
+        let (mut text, mut column): (&str, usize) = (self.text, self.column);
+        loop {
+            let (line, rest): (&str, &str) = split_line(text);
+            match indentation(line) {
+                Some(indent) => return Node { text: &text[indent..], column: column + indent },
+                None if rest.is_empty() => return Node { text: rest, column },
+                None => (text, column) = (rest, 0),
+            }
+        }
+    }
+
+    /// Splits a block collection before each line that starts in its own column.
+    fn block_parts(self, is_sequence: bool) -> Read<'a, Vec<&'a str>> {
+        let (mut parts, mut start): (Vec<&str>, usize) = (Vec::new(), 0);
+        for line in lines(self.text).skip(1) {
+            if line.as_bytes().get(..=self.column).is_some_and(|margin| margin.iter().all(|byte| *byte == b' ')) {
+                continue;
+            }
+            match indentation(line) {
+                Some(indent) if indent < self.column => {
+                    return slip(&line[indent..], "this line is indented less than those before it");
+                }
+                // A sequence may stand in the column of its key, and a flow collection may close there.
+                Some(indent)
+                    if line[indent..].starts_with('-') == is_sequence && !line[indent..].starts_with([']', '}']) =>
+                {
+                    let end: usize = offset_in(self.text, line);
+                    parts.push(&self.text[start..end]);
+                    start = end + indent;
+                }
+                _ => {}
+            }
+        }
+        parts.push(&self.text[start..]);
+        Ok(parts)
+    }
+
+    /// Splits a flow collection at its own commas.
+    fn flow_parts(self) -> Read<'a, Vec<&'a str>> {
+        let (mut parts, mut start, mut depth, mut quote): (Vec<&str>, usize, usize, u8) =
+            (Vec::with_capacity(4), 1, 0, 0);
+        for (index, byte) in self.text.bytes().enumerate() {
+            match byte {
+                _ if quote != 0 => quote = if byte == quote { 0 } else { quote },
+                b'\'' | b'"' => quote = byte,
+                b'[' | b'{' => depth += 1,
+                b']' | b'}' if depth > 1 => depth -= 1,
+                b']' | b'}' | b',' if depth == 1 => {
+                    parts.extend(Some(self.text[start..index].trim_ascii()).filter(|part| !part.is_empty()));
+                    start = index + 1;
+                    if byte != b',' {
+                        return Ok(parts);
+                    }
+                }
+                _ => {}
+            }
+        }
+        slip(self.text, "this bracket is never closed")
+    }
+
+    pub fn entries(self) -> Read<'a, Vec<Entry<'a>>> {
+        let node: Node<'a> = self.trimmed();
+        let parts: Vec<&str> = match node.text.bytes().next() {
+            None => Vec::new(),
+            Some(b'{') => node.flow_parts()?,
+            Some(_) => node.block_parts(false)?,
+        };
+        let entry = |text: &'a str| -> Read<'a, Entry<'a>> {
+            let Some(colon) =
+                text.bytes().position(|byte| byte == b':' || byte == b'\n').filter(|at| text.as_bytes()[*at] == b':')
+            else {
+                return slip(text, "expected `key: value`");
+            };
+            let key: &str = text[..colon].trim_ascii_end().trim_matches(['\'', '"']);
+            Ok(Entry { key, value: Node { text: &text[colon + 1..], column: node.column + colon + 1 }, text })
+        };
+        parts.into_iter().map(entry).collect()
+    }
+
+    pub fn items(self) -> Read<'a, Vec<Node<'a>>> {
+        let node: Node<'a> = self.trimmed();
+        match node.text.bytes().next() {
+            None => Ok(Vec::new()),
+            Some(b'[') => Ok(node.flow_parts()?.into_iter().map(Node::new).collect()),
+            Some(b'-') => Ok(node
+                .block_parts(true)?
+                .into_iter()
+                .map(|part| Node { text: &part[1..], column: node.column + 1 })
+                .collect()),
+            Some(_) => slip(node.text, "expected a list"),
+        }
+    }
+
+    pub fn start_column(self) -> usize {
+        self.column
+    }
+
+    /// The column of the first character that is not blank.
+    pub fn column(self) -> usize {
+        self.trimmed().column
+    }
+
+    pub fn scalar(self) -> Cow<'a, str> {
+        let line: &str = split_line(self.trimmed().text).0.trim_ascii_end();
+        let quoted = |quote: char| -> Option<&str> { line.strip_prefix(quote)?.rsplit_once(quote).map(|pair| pair.0) };
+        match (quoted('\''), quoted('"')) {
+            (Some(text), _) if text.contains("''") => text.replace("''", "'").into(),
+            (_, Some(text)) if text.contains('\\') => text.replace("\\\"", "\"").replace("\\\\", "\\").into(),
+            (Some(text), _) | (_, Some(text)) => text.into(),
+            _ => line.split_once(" #").map_or(line, |pair| pair.0).trim_ascii_end().into(),
+        }
+    }
+
+    pub fn parse<T: std::str::FromStr>(self, what: &str) -> Read<'a, T> {
+        self.scalar().parse().or_else(|_| slip(self.trimmed().text, format!("expected {what}")))
+    }
+
+    /// The lines under a `|`.
+    pub fn literal(self) -> Option<&'a str> {
+        let (first, rest): (&str, &str) = split_line(self.trimmed().text);
+        (first.starts_with('|') || first.is_empty()).then_some(rest)
+    }
+}

@@ -1,0 +1,1 @@
+// The rules of this family, in the order that they are tried.

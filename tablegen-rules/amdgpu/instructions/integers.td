@@ -1,0 +1,1 @@
+// The instructions and intrinsics of this family.

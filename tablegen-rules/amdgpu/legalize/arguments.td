@@ -1,0 +1,56 @@
+// Work-item ids, and the other values that a function is entered with.
+
+// Numbered as `arguments::NAMES` is in Rust.
+class ArgumentName<int number> : Constant<number>;
+def work_item_x : ArgumentName<0>;
+def work_item_y : ArgumentName<1>;
+def work_item_z : ArgumentName<2>;
+def work_group_x : ArgumentName<3>;
+def work_group_y : ArgumentName<4>;
+def work_group_z : ArgumentName<5>;
+def kernarg_segment_ptr : ArgumentName<6>;
+def implicitarg_ptr : ArgumentName<7>;
+def dispatch_ptr : ArgumentName<8>;
+def queue_ptr : ArgumentName<9>;
+def dispatch_id : ArgumentName<10>;
+def implicit_buffer_ptr : ArgumentName<11>;
+def lds_kernel_id : ArgumentName<12>;
+
+let Module = "amdgpu::arguments" in {
+  def has_argument : Predicate<(ins $name), "`argumentInfo` gives a register for the argument">;
+  def read_argument : Action<(ins $name, $ty), "the argument, as a $ty">;
+  def live_in : Action<(ins $reg, $ty), "the value of $reg on entry, as a $ty">;
+  def work_item_bits : Function<(ins $axis), "the number of bits in a work-item id">;
+  def implicit_argument_offset : Function<(ins), "where the implicit arguments follow a kernel's own">;
+}
+
+class ReadArgument<ArgumentName name> : Do<[], (read_argument name, $dst), when = [(has_argument name)]>;
+// An attribute such as "amdgpu-no-queue-ptr" has promised that the value is not used.
+def absent_argument : Do<[], (G_IMPLICIT_DEF)>;
+
+foreach axis = ["x", "y", "z"] in {
+  defvar item = !cast<ArgumentName>("work_item_"#axis);
+  def read_work_item_#axis : Legalize<[!cast<Opcode>("amdgcn_workitem_id_"#axis)], [
+    Do<[], (is 0), when = [(equal (work_item_bits item), 0)]>,
+    Do<[], (G_ASSERT_ZEXT (read_argument item, s32), (work_item_bits item)), when = [(has_argument item)]>,
+    absent_argument,
+  ]>;
+  def read_work_group_#axis : Legalize<[!cast<Opcode>("amdgcn_workgroup_id_"#axis)],
+                                       [ReadArgument<!cast<ArgumentName>("work_group_"#axis)>, absent_argument]>;
+}
+
+def read_kernarg_segment_ptr : Legalize<[amdgcn_kernarg_segment_ptr], [
+  Do<[], (is 0), needs = [Not<IsKernel>]>,
+  ReadArgument<kernarg_segment_ptr>,
+  absent_argument,
+]>;
+
+def read_implicitarg_ptr : Legalize<[amdgcn_implicitarg_ptr], [
+  Do<[], (G_PTR_ADD (read_argument kernarg_segment_ptr, $dst), (s64 (implicit_argument_offset))), needs = [IsEntry],
+     when = [(has_argument kernarg_segment_ptr)]>,
+  ReadArgument<implicitarg_ptr>,
+  absent_argument,
+]>;
+
+foreach name = ["dispatch_ptr", "queue_ptr", "dispatch_id", "implicit_buffer_ptr", "lds_kernel_id"] in
+  def read_#name : Legalize<[!cast<Opcode>("amdgcn_"#name)], [ReadArgument<!cast<ArgumentName>(name)>, absent_argument]>;

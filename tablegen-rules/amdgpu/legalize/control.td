@@ -1,0 +1,19 @@
+// Branches.
+
+let Module = "amdgpu::control_flow" in
+def branch_on_exec : Action<(ins $pseudo, $flag, $target, $is_negated), "$pseudo in place of the branch and its intrinsic">;
+
+multiclass ExecBranch<Opcode intrinsic, Opcode pseudo> {
+  def "" : Lower<(G_BRCOND (once (intrinsic $x)):$flag, $target), (branch_on_exec pseudo, $flag, $target, 0)>;
+  def _negated : Lower<(G_BRCOND (once (G_XOR (once (intrinsic $x)):$flag, -1)), $target),
+                       (branch_on_exec pseudo, $flag, $target, 1)>;
+}
+defm branch_if : ExecBranch<amdgcn_if, SI_IF>;
+defm branch_else : ExecBranch<amdgcn_else, SI_ELSE>;
+defm branch_loop : ExecBranch<amdgcn_loop, SI_LOOP>;
+
+def legal_branch : Legalize<[G_BR, amdgcn_if, amdgcn_else, amdgcn_loop, amdgcn_if_break, amdgcn_end_cf], [Legal<>]>;
+def legal_brcond : Legalize<[G_BRCOND], [
+  Legal<[Either<[s1, s32]>]>,
+  Do<[AnyScalar], (G_BRCOND (bits_at $condition, 0, s1), $target)>,
+]>;

@@ -1,0 +1,11 @@
+// Branches, and the pseudos of structured control flow.
+
+def select_branch : Select<(G_BR $target), (S_BRANCH $target)>;
+
+def select_brcond : Selects<[G_BRCOND], [
+  Do<[Sgpr32], (do (set SCC, (COPY $condition)), (S_CBRANCH_SCC1 $target))>,
+  Do<[Mask], (do (set vcc_mask, (COPY (S_AND_MASK $condition, exec_mask))), (S_CBRANCH_VCCNZ $target))>,
+]>;
+
+def select_if_break : Select<(amdgcn_if_break $condition, $mask), (SI_IF_BREAK $condition, $mask)>;
+def select_end_cf : Select<(amdgcn_end_cf $mask), (SI_END_CF $mask)>;

@@ -1,0 +1,350 @@
+// The classes that rule files are written in. docs/rules.md explains them by example.
+
+//===-- Conditions on the GPU and the function ------------------------------===//
+
+class Condition {
+  // How a remark puts it: "needs <Meaning>".
+  string Meaning = "";
+}
+
+// `spelling` is the feature's name in -mattr and in "target-features".
+class Feature<string spelling, string meaning = ""> : Condition {
+  string Spelling = spelling;
+  let Meaning = meaning;
+}
+
+// Set for each function from its attributes and the options; -mattr cannot reach it.
+class Circumstance<string meaning> : Condition { let Meaning = meaning; }
+
+class Not<Condition part> : Condition { list<Condition> Parts = [part]; }
+class AnyOf<list<Condition> parts> : Condition { list<Condition> Parts = parts; }
+class AllOf<list<Condition> parts> : Condition { list<Condition> Parts = parts; }
+
+// The record's name and each alias is a value of -mcpu.
+class Gpu<list<Feature> features, list<string> aliases = []> {
+  list<Feature> Features = features;
+  list<string> Aliases = aliases;
+}
+
+//===-- Named numbers -------------------------------------------------------===//
+
+class Constant<int value> { int Value = value; }
+
+// The condition of a compare, by LLVM's number for it.
+class Comparison<int value> { int Value = value; }
+
+class When<Condition needs, int value> {
+  Condition Need = needs;
+  int Value = value;
+}
+
+// A number that depends on the GPU: that of the first choice that holds, or else `otherwise`.
+class Setting<list<When> choices, int otherwise> {
+  list<When> Choices = choices;
+  int Value = otherwise;
+}
+
+//===-- Kinds: sets of types and banks --------------------------------------===//
+
+// Numbered as `Bank` is in Rust.
+class Bank<int number> { int Number = number; }
+def no_bank : Bank<0>;
+def sgpr : Bank<1>;
+def vgpr : Bank<2>;
+def vcc : Bank<3>;
+def agpr : Bank<4>;
+
+class Measure<int number> { int Number = number; }
+def by_bits : Measure<0>;
+def by_element_bits : Measure<1>;
+def by_lanes : Measure<2>;
+// -1 for a type that holds no pointer.
+def by_space : Measure<3>;
+
+// What may stand in an instruction's list of operands.
+class Role {
+  // Makes the operand optional.
+  int Default = ?;
+}
+
+class Kind : Role {
+  // Empty allows every bank.
+  list<Bank> InBanks = [];
+}
+
+class Type<int width, int space, int count> : Kind {
+  int Bits = width;
+  int Space = space;
+  int Lanes = count;
+}
+class Scalar<int width> : Type<width, -1, 1>;
+class Pointer<int space> : Type<0, space, 1>;
+class Vector<int count, Type element> : Type<element.Bits, element.Space, count>;
+
+class Between<Measure measure, int least, int most> : Kind {
+  Measure By = measure;
+  int Least = least;
+  int Most = most;
+}
+class MultipleOf<Measure measure, int step> : Kind {
+  Measure By = measure;
+  int Step = step;
+}
+class PowerOfTwo<Measure measure> : Kind { Measure By = measure; }
+class Either<list<Kind> parts> : Kind { list<Kind> Parts = parts; }
+class Both<list<Kind> parts> : Kind { list<Kind> Parts = parts; }
+class Except<Kind part> : Kind { list<Kind> Parts = [part]; }
+// A vector whose element is of this kind, or a single value that is.
+class Elements<Kind part> : Kind { list<Kind> Parts = [part]; }
+class In<list<Bank> banks, Kind part> : Both<[part]> { let InBanks = banks; }
+
+// The types that are exactly as wide as a register class of `bank`, in whole dwords.
+class FillsClass<Bank bank> : Kind { Bank Of = bank; }
+
+def Any : Both<[]>;
+
+//===-- Registers -----------------------------------------------------------===//
+
+// `spelling` is without the `$`.
+class Register<string spelling> { string Spelling = spelling; }
+
+// A lane mask such as exec, of which wave32 uses the low half.
+class MaskRegister<string spelling> : Register<spelling>;
+
+// The record's name is its spelling: sub0, sub2_sub3, lo16.
+class SubRegister;
+
+class RegisterClass<int width, list<Bank> banks, list<RegisterClass> within = []> : Role {
+  int Bits = width;
+  list<Bank> InBanks = banks;
+  // The classes that hold every register of this one.
+  list<RegisterClass> Within = within;
+  // Off for a class that only describes what an operand accepts.
+  bit Allocatable = 1;
+}
+
+// Where `needs` holds, rules that name `from` get `to`.
+class Substitute<RegisterClass from, Condition needs, RegisterClass to> {
+  RegisterClass From = from;
+  Condition Need = needs;
+  RegisterClass To = to;
+}
+
+// A row of the table from type and bank to class. The first row that fits wins.
+class ClassFor<Bank bank, Kind kind, RegisterClass to, list<Condition> needs = []> {
+  Bank Of = bank;
+  Kind For = kind;
+  RegisterClass To = to;
+  list<Condition> Needs = needs;
+}
+
+//===-- Instructions --------------------------------------------------------===//
+
+// Operands with the same index have the same type. `usual` serves where nothing else decides.
+class TypeIndex<int number, list<Type> usual = []> : Role {
+  int Number = number;
+  list<Type> Usual = usual;
+}
+def T0 : TypeIndex<0>;
+def T1 : TypeIndex<1>;
+def T2 : TypeIndex<2>;
+def T3 : TypeIndex<3>;
+
+// A number, a compare's condition or anything else that is not a register.
+class Immediate : Role;
+def Imm : Immediate;
+class Optional<int usual> : Immediate { let Default = usual; }
+def Opt : Optional<0>;
+
+// An operand that nothing checks.
+def Free : Role;
+
+class Property;
+
+def outs;
+def ins;
+
+class Opcode<dag results, dag inputs, list<Property> properties> {
+  dag Results = results;
+  dag Inputs = inputs;
+  list<Property> Properties = properties;
+  // Further properties, for `let`.
+  list<Property> Also = [];
+  list<Register> Reads = [];
+  list<Register> Writes = [];
+  // Every rule that builds the instruction needs these too.
+  list<Condition> Needs = [];
+  // The name in MIR, if it is not the record's.
+  string Spelling = "";
+}
+
+class Generic<dag results, dag inputs, list<Property> properties = []> : Opcode<results, inputs, properties>;
+
+// The record `amdgcn_rcp` is `llvm.amdgcn.rcp`.
+class Intrinsic<dag results, dag inputs, list<Property> properties = []> : Opcode<results, inputs, properties>;
+
+class Machine<dag results, dag inputs, list<Property> properties = []> : Opcode<results, inputs, properties>;
+
+// Stands for the first of `choices` whose own needs hold, along with the entry of `needs` at its position.
+class OneOf<list<Opcode> choices, list<Condition> needs = []> : Opcode<(outs), (ins), []> {
+  list<Opcode> Choices = choices;
+  list<Condition> ChoiceNeeds = needs;
+}
+
+//===-- Words of patterns and results ---------------------------------------===//
+
+class Word;
+// (self $a, $b): the opcode that the rule is being applied to.
+def self : Word;
+// (is $x): $x itself, for a place where only a dag may stand.
+def is : Word;
+// (imm $n): a constant or an immediate; $n is its bits, sign-extended.
+def imm : Word;
+// (once PATTERN): a value that has no other use.
+def once : Word;
+// (result 1, (OPCODE ...)): that result of the instruction, in place of its first.
+def result : Word;
+// (set $a, $b, VALUE): names results.
+def set : Word;
+// (do STEP, STEP, VALUE): steps in order, and then a value.
+def do : Word;
+// (yield A, B): several values at once.
+def yield : Word;
+// (as $x, VALUE): the value, built with the type of $x.
+def as : Word;
+// (no GUARD): the opposite.
+def no : Word;
+// (matches $x, PATTERN): a pattern, as a guard.
+def matches : Word;
+// (exact VALUE): built without the fast-math flags of the matched instruction.
+def exact : Word;
+// (live (OPCODE ...)): a later instruction reads the registers that this one writes implicitly.
+def live : Word;
+// (places Sgpr:$a, ...): where single operands go.
+def places : Word;
+
+// A function in Rust, named like the record, in `Module`. `meaning` may cite $parameters.
+class Native<dag parameters, string meaning> {
+  dag Parameters = parameters;
+  string Meaning = meaning;
+  string Module = ?;
+}
+// Says yes or no.
+class Predicate<dag parameters, string meaning> : Native<parameters, meaning>;
+// Computes a value and builds nothing. As a guard, it fails if there is no such value.
+class Function<dag parameters, string meaning> : Native<parameters, meaning>;
+// Builds instructions. It gives a value, or defines the matched instruction's results itself.
+class Action<dag parameters, string meaning> : Native<parameters, meaning>;
+
+// A named piece of a result or of a guard.
+class Macro<dag parameters, dag body> {
+  dag Parameters = parameters;
+  dag Body = body;
+}
+
+class Case<dag pattern, dag emit, list<dag> when = [], list<Condition> needs = []> {
+  dag Pattern = pattern;
+  dag Emit = emit;
+  list<dag> Guards = when;
+  list<Condition> Needs = needs;
+}
+
+// Matches one operand by the first case that fits, and gives what that case yields.
+class Fragment<list<Case> cases> { list<Case> Cases = cases; }
+
+//===-- Rules ---------------------------------------------------------------===//
+
+// Numbered as `Place` is in Rust.
+class Place<int number> { int Number = number; }
+// Wherever it is.
+def Anywhere : Place<0>;
+// In an SGPR. A value in a VGPR is read from the first lane, so it must be uniform, if only by contract.
+def Sgpr : Place<1>;
+// In a VGPR; an s1 in a lane mask.
+def Vgpr : Place<2>;
+def Vcc : Place<3>;
+def Agpr : Place<4>;
+// In an SGPR, through a waterfall loop if it is divergent.
+def Waterfall : Place<5>;
+// In a VGPR, even an s1.
+def VgprBits : Place<6>;
+// In an SGPR; an s1 as an s32 that is 0 or 1.
+def Scc : Place<7>;
+
+// Numbered as `State` is in Rust.
+class State<int number> { int Number = number; }
+def Always : State<0>;
+// The results are the same in all active lanes.
+def Uniform : State<1>;
+// Uniform, and every input is in an SGPR already.
+def AllScalar : State<3>;
+
+// One way to treat an instruction. Without `Emit`, the instruction stays.
+class Row<list<Kind> types, list<dag> when, list<Condition> needs> {
+  // A kind for each type index, from T0.
+  list<Kind> Types = types;
+  dag Pattern = ?;
+  list<dag> Guards = when;
+  dag Emit = ?;
+  list<Condition> RowNeeds = needs;
+  State InState = Always;
+}
+
+class Legal<list<Kind> types = [], list<Condition> needs = [], list<dag> when = []> : Row<types, when, needs>;
+
+// Replaces the instruction. `emit` may use the names that the instruction table gives to its operands.
+class Do<list<Kind> types, dag emit, list<Condition> needs = [], list<dag> when = []> : Row<types, when, needs> {
+  let Emit = emit;
+}
+
+class Rewrite<dag pattern, dag emit, list<dag> when = [], list<Condition> needs = []> : Row<[], when, needs> {
+  let Pattern = pattern;
+  let Emit = emit;
+}
+
+// Applies a named row under further conditions.
+class Use<list<Kind> types, Row row, list<Condition> needs = [], list<dag> when = []> : Row<types, when, needs> {
+  Row Inner = row;
+}
+
+// Puts each register operand in `usual`, but for those that `except` names.
+class Map<State state, list<Kind> types, Place usual, dag except = (places), list<Condition> needs = [],
+          list<dag> when = []> : Row<types, when, needs> {
+  let InState = state;
+  Place Usual = usual;
+  dag Places = except;
+}
+
+// Numbered as `Stage` is in Rust.
+class Stage<int number> { int Number = number; }
+def legalize_stage : Stage<0>;
+def combine_stage : Stage<1>;
+def regbank_stage : Stage<2>;
+def select_stage : Stage<3>;
+
+// Rules are tried in the order of their definition, and the rows of one rule in the order listed.
+class Rule<Stage stage> {
+  Stage At = stage;
+  list<Condition> Needs = [];
+  // Tried after all rules without this mark.
+  bit IsFallback = 0;
+}
+
+class Group<Stage stage, list<Opcode> opcodes, list<Row> rows> : Rule<stage> {
+  list<Opcode> Opcodes = opcodes;
+  list<Row> Rows = rows;
+}
+class Legalize<list<Opcode> opcodes, list<Row> rows> : Group<legalize_stage, opcodes, rows>;
+class Combines<list<Opcode> opcodes, list<Row> rows> : Group<combine_stage, opcodes, rows>;
+class Banks<list<Opcode> opcodes, list<Row> rows> : Group<regbank_stage, opcodes, rows>;
+class Selects<list<Opcode> opcodes, list<Row> rows> : Group<select_stage, opcodes, rows>;
+
+class Lower<dag pattern, dag emit, list<dag> when = [], list<Condition> needs = []>
+    : Rule<legalize_stage>, Rewrite<pattern, emit, when, needs>;
+class Combine<dag pattern, dag emit, list<dag> when = [], list<Condition> needs = []>
+    : Rule<combine_stage>, Rewrite<pattern, emit, when, needs>;
+class Select<dag pattern, dag emit, list<dag> when = [], list<Condition> needs = []>
+    : Rule<select_stage>, Rewrite<pattern, emit, when, needs>;
+
+// Switches a rule off, or one row of it ("add_sub#2").
+class Disable<string rule> { string Target = rule; }
