@@ -1,1 +1,3 @@
-// The instructions and intrinsics of this family.
+// The instructions and intrinsics for buffers, images, exports and interpolation.
+
+include "amdgpu/instructions/buffers.td"

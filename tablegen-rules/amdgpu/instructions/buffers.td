@@ -1,0 +1,98 @@
+// Instructions that reach memory through a buffer descriptor. Each has a form for each way to address it, such as
+// BUFFER_LOAD_DWORD_OFFEN, and from gfx12 on another encoding, such as BUFFER_LOAD_DWORD_VBUFFER_OFFEN.
+
+class Dwords<int count> {
+  RegisterClass Vgprs = !if(!eq(count, 1), vgpr_32, !cast<RegisterClass>("vreg_"#!mul(count, 32)));
+}
+
+// $vaddr holds an offset (OFFEN), an index (IDXEN), the index and then the offset (BOTHEN), or a pointer (ADDR64).
+class BufferMode<string suffix, dag vaddr, list<Condition> needs = []> {
+  string Suffix = suffix;
+  dag Address = !con(vaddr, (ins sgpr_128:$srsrc, sreg_32:$soffset, Imm:$offset));
+  list<Condition> ModeNeeds = needs;
+}
+foreach encoding = ["", "VBUFFER_"] in {
+  defvar needs = !if(!empty(encoding), []<Condition>, [Gfx12Up]);
+  def mode_#encoding#OFFSET : BufferMode<"_"#encoding#"OFFSET", (ins), needs>;
+  def mode_#encoding#OFFEN : BufferMode<"_"#encoding#"OFFEN", (ins vgpr_32:$vaddr), needs>;
+  def mode_#encoding#IDXEN : BufferMode<"_"#encoding#"IDXEN", (ins vgpr_32:$vaddr), needs>;
+  def mode_#encoding#BOTHEN : BufferMode<"_"#encoding#"BOTHEN", (ins vreg_64:$vaddr), needs>;
+}
+def mode_ADDR64 : BufferMode<"_ADDR64", (ins vreg_64:$vaddr), [BeforeGfx8]>;
+defvar early_buffer_modes = [mode_OFFSET, mode_OFFEN, mode_IDXEN, mode_BOTHEN];
+defvar buffer_modes = !listconcat(early_buffer_modes,
+                                  [mode_VBUFFER_OFFSET, mode_VBUFFER_OFFEN, mode_VBUFFER_IDXEN, mode_VBUFFER_BOTHEN]);
+// The forms that plain loads and stores of private and global memory take.
+defvar pointer_modes = [mode_OFFSET, mode_OFFEN, mode_ADDR64];
+
+class Mubuf<BufferMode mode, dag results, dag data, dag more, list<Property> properties, list<Condition> needs>
+    : Machine<results, !con(data, mode.Address, more), properties> {
+  let Reads = [EXEC];
+  let Needs = !listconcat(mode.ModeNeeds, needs);
+}
+defvar buffer_flags = (ins Opt:$cpol, Opt:$swz);
+class MubufLoad<BufferMode mode, RegisterClass data, list<Condition> needs = [], dag more = buffer_flags>
+    : Mubuf<mode, (outs data:$vdata), (ins), more, [MayLoad], needs>;
+class MubufStore<BufferMode mode, RegisterClass data, list<Condition> needs = [], dag more = buffer_flags>
+    : Mubuf<mode, (outs), (ins data:$vdata), more, [MayStore], needs>;
+
+//===-- Loads and stores of bits --------------------------------------------===//
+
+class BufferWidth<string load, string store, int dwords, list<Condition> needs = []> {
+  string Load = "BUFFER_LOAD_"#load;
+  string Store = !if(!empty(store), "", "BUFFER_STORE_"#store);
+  RegisterClass Data = Dwords<dwords>.Vgprs;
+  list<Condition> WidthNeeds = needs;
+}
+foreach width = [BufferWidth<"UBYTE", "BYTE", 1>, BufferWidth<"SBYTE", "", 1>, BufferWidth<"USHORT", "SHORT", 1>,
+                 BufferWidth<"SSHORT", "", 1>, BufferWidth<"DWORD", "DWORD", 1>, BufferWidth<"DWORDX2", "DWORDX2", 2>,
+                 BufferWidth<"DWORDX3", "DWORDX3", 3, [Gfx7Up]>, BufferWidth<"DWORDX4", "DWORDX4", 4>] in {
+  foreach mode = !listconcat(buffer_modes, [mode_ADDR64]) in
+    def width.Load#mode.Suffix : MubufLoad<mode, width.Data, width.WidthNeeds>;
+  if !not(!empty(width.Store)) then {
+    foreach mode = pointer_modes in
+      def width.Store#mode.Suffix : MubufStore<mode, width.Data, width.WidthNeeds>;
+    // An exact store is switched off in the helper lanes of a pixel shader.
+    foreach mode = buffer_modes in
+      def width.Store#mode.Suffix#"_exact" : MubufStore<mode, width.Data, width.WidthNeeds>;
+  }
+}
+
+// These touch one half of a register. A load keeps the other half of $vdata_in.
+foreach mode = [mode_OFFSET, mode_OFFEN] in {
+  foreach name = ["UBYTE_D16", "SBYTE_D16", "SHORT_D16", "UBYTE_D16_HI", "SBYTE_D16_HI", "SHORT_D16_HI"] in
+    def BUFFER_LOAD_#name#mode.Suffix : MubufLoad<mode, vgpr_32, [Gfx9Up], !con(buffer_flags, (ins vgpr_32:$vdata_in))>;
+  foreach name = ["BYTE", "SHORT"] in
+    def BUFFER_STORE_#name#_D16_HI#mode.Suffix : MubufStore<mode, vgpr_32, [Gfx9Up]>;
+}
+
+//===-- Atomics -------------------------------------------------------------===//
+
+// A compare-and-swap takes the new value and then the expected one, and returns the old one in the low half.
+multiclass MubufAtomic<RegisterClass data, list<Condition> needs = [], list<Condition> needs_to_return = needs> {
+  defvar properties = [MayLoad, MayStore, Atomic, SideEffects, Divergent];
+  foreach mode = !listconcat(buffer_modes, [mode_ADDR64]) in {
+    def NAME#mode.Suffix : Mubuf<mode, (outs), (ins data:$vdata), (ins Opt:$cpol), properties, needs>;
+    // Bit 0 of $cpol asks for the old value.
+    def NAME#mode.Suffix#"_RTN"
+        : Mubuf<mode, (outs data:$vdata), (ins data:$vdata_in), (ins Optional<1>:$cpol), properties, needs_to_return>;
+  }
+}
+foreach name = ["SWAP", "ADD", "SUB", "SMIN", "UMIN", "SMAX", "UMAX", "AND", "OR", "XOR", "INC", "DEC"] in {
+  defm BUFFER_ATOMIC_#name : MubufAtomic<vgpr_32>;
+  defm BUFFER_ATOMIC_#name#_X2 : MubufAtomic<vreg_64>;
+}
+defm BUFFER_ATOMIC_CMPSWAP : MubufAtomic<vreg_64>;
+defm BUFFER_ATOMIC_CMPSWAP_X2 : MubufAtomic<vreg_128>;
+defm BUFFER_ATOMIC_CSUB : MubufAtomic<vgpr_32, [Gfx10BEncoding]>;
+defm BUFFER_ATOMIC_COND_SUB_U32 : MubufAtomic<vgpr_32, [Gfx12Up]>;
+foreach name = ["MIN", "MAX"] in {
+  defm BUFFER_ATOMIC_F#name : MubufAtomic<vgpr_32, [AtomicFminFmaxGlobalF32]>;
+  defm BUFFER_ATOMIC_#name#_F64 : MubufAtomic<vreg_64, [AtomicFminFmaxGlobalF64]>;
+}
+defm BUFFER_ATOMIC_ADD_F32 : MubufAtomic<vgpr_32, [AtomicFaddNoRtnInsts], [AtomicFaddRtnInsts]>;
+defm BUFFER_ATOMIC_ADD_F64 : MubufAtomic<vreg_64, [FlatBufferGlobalFaddF64Inst]>;
+defm BUFFER_ATOMIC_PK_ADD_F16
+    : MubufAtomic<vgpr_32, [AnyOf<[AtomicBufferGlobalPkAddF16NoRtnInsts, AtomicBufferGlobalPkAddF16Insts]>],
+                  [AtomicBufferGlobalPkAddF16Insts]>;
+defm BUFFER_ATOMIC_PK_ADD_BF16 : MubufAtomic<vgpr_32, [AtomicBufferPkAddBf16Inst]>;
