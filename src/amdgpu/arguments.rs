@@ -90,6 +90,10 @@ pub fn work_item_bits(cx: &Cx<'_>, axis: u32) -> u32 {
     cx.f.info.max_group_size(Some(axis.min(2) as usize)).min(1024).next_power_of_two().ilog2()
 }
 
+pub fn group_is_one_wave(cx: &Cx<'_>) -> bool {
+    cx.f.info.max_group_size(None) <= cx.target.wave_size()
+}
+
 pub fn implicit_argument_offset(cx: &Cx<'_>) -> i64 {
     let is_known_system: bool = cx.has(condition::IS_HSA) || cx.has(condition::IS_PAL) || cx.has(condition::IS_MESA);
     let align: u64 = if cx.has(condition::IS_HSA) { 8 } else { 4 };

@@ -1,10 +1,13 @@
-//! Turns a branch on `llvm.amdgcn.if`, `else` or `loop` into the pseudo that masks `exec`.
+//! Branches and calls.
 
-use crate::builtin::{class, op};
+use crate::builtin::{class, condition, op, property};
 use crate::engine::Cx;
-use crate::mir::{BlockId, InstId, Operand, VReg, ops};
+use crate::mir::{BlockId, Inst, InstId, Operand, VReg, ops};
+use crate::primitives::{Bank, PhysReg, Predicate, Ty};
 use crate::rules::tables::Opcode;
 
+/// Turns a branch on `llvm.amdgcn.if`, `else` or `loop` into the pseudo that masks `exec`.
+///
 /// The pseudo jumps when the intrinsic's flag is false for every lane, so it takes that edge of the branch.
 pub fn branch_on_exec(cx: &mut Cx<'_>, pseudo: Opcode, flag: VReg, target: BlockId, is_negated: bool) -> Option<()> {
     let intrinsic: InstId = cx.def(flag).filter(|def| cx.f[*def].block == cx.block)?;
@@ -24,13 +27,54 @@ pub fn branch_on_exec(cx: &mut Cx<'_>, pseudo: Opcode, flag: VReg, target: Block
     let stand_in: InstId = cx.create(op::G_IMPLICIT_DEF, ops![flag], &[]);
     cx.out.insert(position, stand_in);
     let results: Option<Operand> = mask.map(Operand::from);
-    mask.into_iter().for_each(|mask| {
-        (cx.f[mask].class, cx.f[mask].bank) = (cx.target.class(class::LANE_MASK), crate::primitives::Bank::Sgpr)
-    });
+    mask.into_iter()
+        .for_each(|mask| (cx.f[mask].class, cx.f[mask].bank) = (cx.target.class(class::LANE_MASK), Bank::Sgpr));
     cx.emit(pseudo, results.as_slice(), ops![input, skipped]);
     match jump {
         Some(jump) => cx.f.set_operand(jump, 0, taken.into()),
         None => cx.emit(op::G_BR, &[], ops![taken]),
     }
     Some(())
+}
+
+/// Whether a lane mask has zeros for the lanes that are inactive in this block, as a vector compare leaves them.
+fn is_zero_when_inactive(cx: &Cx<'_>, mask: VReg, depth: u32) -> bool {
+    let source: VReg = cx.source(mask);
+    let Some(def) = cx.f.def_of(source).filter(|def| depth < 4 && cx.f[*def].block == cx.block) else { return false };
+    let holds_for =
+        |index: usize| cx.input(def, index).is_some_and(|input| is_zero_when_inactive(cx, input, depth + 1));
+    match cx.f[def].opcode {
+        _ if cx.bank(source) != Bank::Vcc => false,
+        op::G_ICMP => cx.input(def, 1).is_some_and(|input| cx.ty(input) != Ty::S1),
+        op::G_FCMP => cx.f.inputs(def).first() != Some(&Predicate(15).into()),
+        op::G_AMDGPU_COPY_VCC_SCC => true,
+        op::G_AND => holds_for(0) || holds_for(1),
+        op::G_OR | op::G_XOR => holds_for(0) && holds_for(1),
+        _ => false,
+    }
+}
+
+pub fn active_lanes(cx: &mut Cx<'_>, mask: VReg) -> VReg {
+    let exec: PhysReg = cx.target.mask(PhysReg::EXEC);
+    // A pixel shader may switch lanes off in the middle of a block.
+    let has_lost_lanes = || {
+        let earlier = cx.f[cx.block].insts.iter().rev().map(|inst| cx.f[*inst].opcode);
+        cx.has(condition::IS_PIXEL_SHADER)
+            && (0..).zip(earlier).any(|(distance, opcode)| {
+                distance == 256 || (cx.tables.is(opcode, property::CHANGES_EXEC) && opcode != op::AMDGCN_END_CF)
+            })
+    };
+    match cx.constant_of(mask).map(|value| value & 1) {
+        Some(0) => cx.build_in(op::S_MOV_MASK, class::LANE_MASK, ops![0]),
+        Some(_) => cx.build_in(op::COPY, class::LANE_MASK, ops![exec]),
+        None if is_zero_when_inactive(cx, mask, 0) && !has_lost_lanes() => mask,
+        None => cx.build_in(op::S_AND_MASK, class::LANE_MASK, ops![mask, exec]),
+    }
+}
+
+pub fn renamed(cx: &mut Cx<'_>, opcode: Opcode) {
+    let mut inst: Inst = cx.f[cx.root()];
+    inst.opcode = opcode;
+    let inst: InstId = cx.f.add_inst(inst);
+    cx.place(inst);
 }

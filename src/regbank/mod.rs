@@ -6,6 +6,7 @@ mod convert;
 pub mod copies;
 pub mod phis;
 mod temporal;
+mod waterfall;
 
 use smallvec::SmallVec;
 
@@ -35,6 +36,7 @@ pub fn run(job: &mut Job<'_>, cfg: &Cfg) {
             cx.f.resolve_operands(inst);
         }
     }
+    waterfall::build_loops(&mut cx);
 }
 
 /// Uniformity as the analysis found it, or for a new instruction as its inputs imply.

@@ -1,1 +1,10 @@
-// The rules of this family, in the order that they are tried.
+// Calls, lane and wave intrinsics, barriers and messages.
+
+include "amdgpu/legalize/lanes.td"
+include "amdgpu/legalize/messages.td"
+include "amdgpu/regbank/calls.td"
+include "amdgpu/regbank/lanes.td"
+include "amdgpu/regbank/messages.td"
+include "amdgpu/select/calls.td"
+include "amdgpu/select/lanes.td"
+include "amdgpu/select/messages.td"

@@ -17,6 +17,7 @@ def SI_RETURN : Machine<(outs), (ins), leaves>;
 def SI_RETURN_TO_EPILOG : Machine<(outs), (ins), leaves>;
 def S_SETPC_B64 : Machine<(outs), (ins sreg_64:$address), leaves>;
 def S_SETPC_B64_return : Machine<(outs), (ins sreg_64:$address), leaves>;
+def SI_MASKED_UNREACHABLE : Machine<(outs), (ins), [SideEffects]>;
 def S_NOP : Machine<(outs), (ins Imm:$count), [SideEffects]>;
 
 class MasksExec<dag results, dag inputs, list<Property> properties>
@@ -26,6 +27,17 @@ def SI_ELSE : MasksExec<(outs LaneMask:$saved), (ins LaneMask:$mask, Imm:$target
 def SI_LOOP : MasksExec<(outs), (ins LaneMask:$mask, Imm:$target), [Terminator, DivergentBranch]>;
 def SI_END_CF : MasksExec<(outs), (ins LaneMask:$mask), []>;
 def SI_IF_BREAK : Salu<(outs LaneMask:$saved), (ins LaneMask:$condition, LaneMask:$mask), [SCC], [], [ChangesExec]>;
+
+// The parts of a waterfall loop.
+foreach width = ["32", "64"] in {
+  defvar mask = !cast<RegisterClass>("sreg_"#width);
+  def S_AND_SAVEEXEC_B#width : MasksExec<(outs mask:$saved), (ins mask:$src0), []>;
+  def S_MOV_B#width#_term : Salu<(outs mask:$sdst), (ins mask:$src0), properties = [Terminator]>;
+  def S_XOR_B#width#_term : Salu<(outs mask:$sdst), (ins mask:$src0, mask:$src1), [SCC], properties = [Terminator]>;
+}
+def S_AND_SAVEEXEC_MASK : OneOf<[S_AND_SAVEEXEC_B32, S_AND_SAVEEXEC_B64], [Wave32]>;
+def S_MOV_MASK_TERM : OneOf<[S_MOV_B32_term, S_MOV_B64_term], [Wave32]>;
+def S_XOR_MASK_TERM : OneOf<[S_XOR_B32_term, S_XOR_B64_term], [Wave32]>;
 
 defvar structures = [ChangesExec, SideEffects];
 def amdgcn_if : Intrinsic<(outs s1:$dst, T0:$saved), (ins s1:$condition), structures # [Divergent]>;

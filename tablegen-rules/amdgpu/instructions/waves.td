@@ -1,3 +1,5 @@
-// The instructions and intrinsics of this family.
+// The instructions and intrinsics that concern a wave as a whole.
 
-def G_SI_CALL : Generic<(outs Free:$link), (ins T0:$callee, Free:$symbol), [Variadic, SideEffects, Convergent]>;
+include "amdgpu/instructions/calls.td"
+include "amdgpu/instructions/lanes.td"
+include "amdgpu/instructions/messages.td"

@@ -21,6 +21,7 @@ let Module = "amdgpu::arguments" in {
   def read_argument : Action<(ins $name, $ty), "the argument, as a $ty">;
   def live_in : Action<(ins $reg, $ty), "the value of $reg on entry, as a $ty">;
   def work_item_bits : Function<(ins $axis), "the number of bits in a work-item id">;
+  def group_is_one_wave : Predicate<(ins), "a work-group fits one wave">;
   def implicit_argument_offset : Function<(ins), "where the implicit arguments follow a kernel's own">;
 }
 

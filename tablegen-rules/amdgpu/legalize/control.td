@@ -17,3 +17,5 @@ def legal_brcond : Legalize<[G_BRCOND], [
   Legal<[Either<[s1, s32]>]>,
   Do<[AnyScalar], (G_BRCOND (bits_at $condition, 0, s1), $target)>,
 ]>;
+
+def legal_call : Legalize<[G_SI_CALL], [Legal<>]>;

@@ -1,10 +1,13 @@
 // Branches, and the pseudos of structured control flow.
 
+let Module = "amdgpu::control_flow" in
+def active_lanes : Action<(ins $mask), "$mask with a zero for each inactive lane">;
+
 def select_branch : Select<(G_BR $target), (S_BRANCH $target)>;
 
 def select_brcond : Selects<[G_BRCOND], [
   Do<[Sgpr32], (do (set SCC, (COPY $condition)), (S_CBRANCH_SCC1 $target))>,
-  Do<[Mask], (do (set vcc_mask, (COPY (S_AND_MASK $condition, exec_mask))), (S_CBRANCH_VCCNZ $target))>,
+  Do<[Mask], (do (set vcc_mask, (COPY (active_lanes $condition))), (S_CBRANCH_VCCNZ $target))>,
 ]>;
 
 def select_if_break : Select<(amdgcn_if_break $condition, $mask), (SI_IF_BREAK $condition, $mask)>;
