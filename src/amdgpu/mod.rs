@@ -1,5 +1,7 @@
 //! What is particular to AMD GPUs and cannot be a table row.
 
+pub mod access;
+pub mod addresses;
 pub mod arguments;
 pub mod control_flow;
 mod subtarget;

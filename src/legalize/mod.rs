@@ -1,5 +1,6 @@
 //! Rewrites a function until each instruction has types that the GPU can work on.
 
+pub mod accesses;
 pub mod artifacts;
 pub mod reshape;
 

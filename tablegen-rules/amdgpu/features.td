@@ -91,6 +91,7 @@ def ImageInsts : Feature<"image-insts">;
 def ImageStoreD16Bug : Feature<"image-store-d16-bug">;
 def IntClampInsts : Feature<"int-clamp-insts">;
 def Inv2piInlineImm : Feature<"inv-2pi-inline-imm">;
+def LdsMisalignedBug : Feature<"lds-misaligned-bug">;
 def LerpInst : Feature<"lerp-inst">;
 def LshlAddU64Inst : Feature<"lshl-add-u64-inst">;
 def MadIntraFwdBug : Feature<"mad-intra-fwd-bug">;
@@ -140,6 +141,8 @@ def Vop3Literal : Feature<"vop3-literal">;
 def PackedInsts : Feature<"vop3p">;
 def AsksWave64 : Feature<"wavefrontsize64">;
 def Xf32Insts : Feature<"xf32-insts">;
+// Code must allow for the replay of faulting accesses wherever the GPU can do that, unless told otherwise.
+def Xnack : Feature<"xnack">;
 
 // On by default under HSA.
 def PrefersFlat : Feature<"flat-for-global">;
@@ -150,6 +153,7 @@ def TrapHandler : Feature<"trap-handler">;
 def AsksFlatScratch : Feature<"enable-flat-scratch">;
 def UnsafeDsOffsetFolding : Feature<"unsafe-ds-offset-folding">;
 def CuMode : Feature<"cumode">;
+def SafeSmemPrefetch : Feature<"safe-smem-prefetch">;
 def SramEcc : Feature<"sramecc">;
 // For a target whose lanes never part.
 def LacksDivergence : Feature<"no-divergence">;

@@ -22,11 +22,11 @@ def gfx802 : Like<gfx700,
     UnpackedD16Vmem, VgprIndexMode],
   drops = [AtomicFminFmaxFlatF32, AtomicFminFmaxFlatF64, AtomicFminFmaxGlobalF32, AtomicFminFmaxGlobalF64],
   aliases = ["iceland", "tonga"]>;
-def gfx801 : Like<gfx802, adds = [FastFmaf], aliases = ["carrizo"]>;
+def gfx801 : Like<gfx802, adds = [FastFmaf, Xnack], aliases = ["carrizo"]>;
 def gfx803 : Like<gfx802, aliases = ["fiji", "polaris10", "polaris11"]>;
 def gfx805 : Like<gfx802, aliases = ["tongapro"]>;
 def gfx810 : Like<gfx802,
-  adds = [ImageGather4D16Bug, ImageStoreD16Bug],
+  adds = [ImageGather4D16Bug, ImageStoreD16Bug, Xnack],
   drops = [UnpackedD16Vmem],
   aliases = ["stoney"]>;
 def gfx900 : Like<gfx801,
@@ -59,7 +59,7 @@ def gfx950 : Like<gfx942,
   drops = [Xf32Insts]>;
 def gfx1010 : Like<gfx904,
   adds = [AtomicFminFmaxFlatF32, AtomicFminFmaxFlatF64, AtomicFminFmaxGlobalF32, AtomicFminFmaxGlobalF64, DlInsts,
-    FlatSegmentOffsetBug, GetWaveIdInst, Gfx10Up, HasDpp8, HasG16, HasMovrel, MimgR128,
+    FlatSegmentOffsetBug, GetWaveIdInst, Gfx10Up, HasDpp8, HasG16, HasMovrel, LdsMisalignedBug, MimgR128,
     NegativeUnalignedScratchOffsetBug, NsaEncoding, PkFmacF16Inst, Vop3Literal],
   drops = [AsksWave64, ImageGather4D16Bug, NegativeScratchOffsetBug, R128A16, VgprIndexMode],
   aliases = ["gfx10-1-generic"]>;
@@ -69,7 +69,8 @@ def gfx1011 : Like<gfx1010,
 def gfx1013 : Like<gfx1010, adds = [Gfx10AEncoding]>;
 def gfx1030 : Like<gfx1011,
   adds = [Gfx103Up, Gfx10AEncoding, Gfx10BEncoding, ShaderCyclesRegister],
-  drops = [FlatSegmentOffsetBug, GetWaveIdInst, MadMacF32Insts, NegativeUnalignedScratchOffsetBug],
+  drops = [FlatSegmentOffsetBug, GetWaveIdInst, LdsMisalignedBug, MadMacF32Insts, NegativeUnalignedScratchOffsetBug,
+    Xnack],
   aliases = ["gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1031", "gfx1036", "gfx10-3-generic"]>;
 def gfx1100 : Like<gfx1030,
   adds = [ArchitectedFlatScratch, AtomicFaddNoRtnInsts, AtomicFaddRtnInsts, Dot12Insts, Dot8Insts, Dot9Insts,

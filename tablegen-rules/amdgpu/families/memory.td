@@ -1,1 +1,10 @@
 // The rules of this family, in the order that they are tried.
+include "amdgpu/address_spaces.td"
+include "amdgpu/legalize/accesses.td"
+include "amdgpu/legalize/atomics.td"
+include "amdgpu/legalize/addresses.td"
+include "amdgpu/regbank/memory.td"
+include "amdgpu/select/addressing.td"
+include "amdgpu/select/accesses.td"
+include "amdgpu/select/data_share.td"
+include "amdgpu/select/addresses.td"

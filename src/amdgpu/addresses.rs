@@ -1,0 +1,109 @@
+//! The addresses of globals, and the registers that lead to private memory.
+
+use crate::builtin::{constant, op};
+use crate::engine::Cx;
+use crate::mir::{Access, Global, MemOperand, Operand, VReg, ops};
+use crate::primitives::{PhysReg, Ty};
+
+fn name<'a>(cx: &'a Cx<'_>, symbol: Operand) -> Option<&'a str> {
+    if let Operand::Symbol { name, .. } = symbol { Some(cx.f.text(name)) } else { None }
+}
+
+fn global<'a>(cx: &'a Cx<'_>, symbol: Operand) -> Option<&'a Global> {
+    cx.f.info.environment.globals.get(name(cx, symbol)?)
+}
+
+pub fn relocated(_: &Cx<'_>, symbol: Operand, relocation: u32) -> Option<Operand> {
+    let Operand::Symbol { name, offset, .. } = symbol else { return None };
+    Some(Operand::Symbol { name, relocation: relocation.try_into().ok()?, offset })
+}
+
+pub fn is_relocated(_: &Cx<'_>, symbol: Operand) -> bool {
+    matches!(symbol, Operand::Symbol { relocation: 1.., .. })
+}
+
+pub fn symbol_offset(_: &Cx<'_>, symbol: Operand) -> Option<i64> {
+    if let Operand::Symbol { offset, .. } = symbol { Some(offset) } else { None }
+}
+
+pub fn without_offset(_: &Cx<'_>, symbol: Operand) -> Option<Operand> {
+    let Operand::Symbol { name, relocation, .. } = symbol else { return None };
+    Some(Operand::Symbol { name, relocation, offset: 0 })
+}
+
+pub fn is_in_module(cx: &Cx<'_>, symbol: Operand) -> bool {
+    global(cx, symbol).is_some_and(|global| global.is_local)
+}
+
+pub fn is_external(cx: &Cx<'_>, symbol: Operand) -> bool {
+    global(cx, symbol).is_some_and(|global| global.has_external_linkage)
+}
+
+pub fn is_dynamic_lds(cx: &Cx<'_>, symbol: Operand) -> bool {
+    global(cx, symbol).is_some_and(|global| global.has_external_linkage && global.bytes == 0)
+}
+
+pub fn fixed_address(cx: &Cx<'_>, symbol: Operand) -> Option<i64> {
+    Some((global(cx, symbol)?.address? as i64).wrapping_add(symbol_offset(cx, symbol)?))
+}
+
+pub fn allocate_shared(cx: &mut Cx<'_>, symbol: Operand) -> Option<u32> {
+    let (name, global): (String, Global) = (name(cx, symbol)?.to_owned(), global(cx, symbol)?.clone());
+    let info = &mut cx.f.info;
+    if let Some(known) = info.lds_addresses.get(&name) {
+        return Some(*known);
+    }
+    let is_local: bool = i64::from(global.space) == constant::LOCAL_SPACE;
+    let used: &mut u32 = if is_local { &mut info.lds_bytes } else { &mut info.gds_bytes };
+    let address: u32 = used.checked_next_multiple_of(global.align.max(1).try_into().ok()?)?;
+    *used = address.checked_add(global.bytes.try_into().ok()?)?;
+    info.lds_addresses.insert(name, address);
+    Some(address)
+}
+
+pub fn align_dynamic_lds(cx: &mut Cx<'_>, symbol: Operand) -> Option<()> {
+    let align: u32 = global(cx, symbol)?.align.try_into().ok()?;
+    cx.f.info.dynamic_lds_align = cx.f.info.dynamic_lds_align.max(align);
+    Some(())
+}
+
+/// Pads the variables to where the arrays of dynamic size begin. The legalizer has placed them all by now.
+pub fn lds_bytes(cx: &mut Cx<'_>) -> Option<u32> {
+    let info = &mut cx.f.info;
+    info.lds_bytes = info.lds_bytes.checked_next_multiple_of(info.dynamic_lds_align.max(1))?;
+    Some(info.lds_bytes)
+}
+
+pub fn gds_bytes(cx: &Cx<'_>) -> u32 {
+    cx.f.info.gds_bytes
+}
+
+pub fn high_address_bits(cx: &Cx<'_>) -> u32 {
+    cx.f.info.high_address_bits
+}
+
+pub fn load_invariant(cx: &mut Cx<'_>, ty: Ty, address: VReg) -> Option<VReg> {
+    let access: Access = Access::LOAD.or(Access::DEREFERENCEABLE).or(Access::INVARIANT);
+    let memory: MemOperand = MemOperand::new(access, ty, cx.ty(address).space()?, (ty.bits() / 8).into());
+    let value: VReg = cx.f.new_reg(ty);
+    cx.emit_access(op::G_LOAD, ops![value], ops![address], memory);
+    Some(cx.f.resolve(value))
+}
+
+pub fn stack_pointer(cx: &Cx<'_>) -> Option<PhysReg> {
+    cx.f.info.stack_pointer.or_else(|| PhysReg::from_name("sp_reg"))
+}
+
+pub fn set_stack_pointer(cx: &mut Cx<'_>, value: VReg) -> Option<()> {
+    let pointer: PhysReg = stack_pointer(cx)?;
+    cx.emit(op::COPY, ops![pointer], ops![value]);
+    Some(())
+}
+
+pub fn scratch_descriptor(cx: &Cx<'_>) -> Option<PhysReg> {
+    cx.f.info.scratch_descriptor.or_else(|| PhysReg::from_name("private_rsrc_reg"))
+}
+
+pub fn is_low_address(cx: &Cx<'_>, x: VReg) -> bool {
+    cx.def(x).is_some_and(|def| cx.f[def].opcode == op::G_FRAME_INDEX) || cx.constant_of(x).is_some_and(|n| n >= 0)
+}

@@ -1,0 +1,114 @@
+// The addresses of globals and stack objects, and casts between address spaces.
+
+// Numbered as `RELOCATIONS` is in Rust, from 1.
+def got_low : Constant<2>;
+def got_high : Constant<3>;
+def relative_low : Constant<5>;
+def relative_high : Constant<6>;
+def absolute_low : Constant<8>;
+def absolute_high : Constant<9>;
+
+let Module = "amdgpu::addresses" in {
+  def relocated : Function<(ins $symbol, $relocation), "$symbol under $relocation">;
+  def is_relocated : Predicate<(ins $symbol), "$symbol has its relocation">;
+  def symbol_offset : Function<(ins $symbol), "the offset that is added to $symbol">;
+  def without_offset : Function<(ins $symbol), "$symbol with no offset">;
+  def is_in_module : Predicate<(ins $symbol), "no other module can define $symbol">;
+  def is_external : Predicate<(ins $symbol), "$symbol has external linkage">;
+  def is_dynamic_lds : Predicate<(ins $symbol), "$symbol is an array whose size is chosen at launch">;
+  def fixed_address : Function<(ins $symbol), "the module gives $symbol an address">;
+  def allocate_shared : Action<(ins $symbol), "the place of $symbol in the LDS or GDS of this function">;
+  def align_dynamic_lds : Action<(ins $symbol), "records the alignment of $symbol">;
+  def load_invariant : Action<(ins $ty, $address), "a load of a $ty that is always there and never changes">;
+  def stack_pointer : Function<(ins), "the stack pointer">;
+}
+
+def LinksLds : Named<"a runtime that places LDS variables when it links", [Not<IsHsa>, Not<IsPal>]>;
+def AbsoluteAddresses : Named<"PAL or Mesa", [AnyOf<[IsPal, IsMesa]>]>;
+
+def absolute_half : Macro<(ins $symbol, $relocation), (s32 (COPY (sreg_32 (S_MOV_B32 (relocated $symbol, $relocation)))))>;
+def from_pc : Macro<(ins $symbol, $low, $high),
+                    (p4 (SI_PC_ADD_REL_OFFSET (relocated $symbol, $low), (relocated $symbol, $high)))>;
+
+def legal_global : Legalize<[G_GLOBAL_VALUE], [
+  Legal<[DsPointer], when = [(is_relocated $object)]>,
+  Do<[DsPointer], (is $address), when = [(set $address, (fixed_address $object))]>,
+  // Only a kernel has LDS of its own. The variables of other functions are placed before selection.
+  Do<[DsPointer], (do (G_TRAP), (G_IMPLICIT_DEF)), [Not<IsEntry>]>,
+  Do<[p3], (G_GLOBAL_VALUE (relocated $object, absolute_low)), [LinksLds], [(is_external $object)]>,
+  Do<[], (G_PTR_ADD (G_GLOBAL_VALUE (without_offset $object)), (as (scalar_of (width $dst)), (symbol_offset $object))),
+     when = [(no (equal (symbol_offset $object), 0))]>,
+  Do<[p3], (do (align_dynamic_lds $object), (G_INTTOPTR (s32 (amdgcn_groupstaticsize)))),
+     when = [(is_dynamic_lds $object)]>,
+  Do<[DsPointer], (G_CONSTANT (allocate_shared $object))>,
+  Do<[Size<32>], (G_INTTOPTR (absolute_half $object, absolute_low)), [AbsoluteAddresses]>,
+  Do<[Size<64>], (G_MERGE_VALUES (absolute_half $object, absolute_low), (absolute_half $object, absolute_high)),
+     [AbsoluteAddresses]>,
+  Do<[Size<64>], (SI_PC_ADD_REL_OFFSET (relocated $object, relative_low), (relocated $object, relative_high)),
+     when = [(is_in_module $object)]>,
+  Do<[Size<32>], (bits_at (from_pc $object, relative_low, relative_high), 0, $dst), when = [(is_in_module $object)]>,
+  Do<[SizeUpTo<64>], (load_invariant $dst, (from_pc $object, got_low, got_high))>,
+]>;
+
+def legal_object_address : Legalize<[G_FRAME_INDEX, G_BLOCK_ADDR, G_AMDGPU_WAVE_ADDRESS, amdgcn_groupstaticsize],
+                                    [Legal<>]>;
+
+//===-- The stack -----------------------------------------------------------===//
+
+// With buffer instructions, the stack pointer counts the bytes of all lanes.
+def wave_shift : Setting<[When<Wave32, 5>], 6>;
+def stack_shift : Setting<[When<UsesFlatScratch, 0>, When<Wave32, 5>], 6>;
+
+def save_stack : Legalize<[G_STACKSAVE], [
+  Do<[p5], (COPY (stack_pointer)), [UsesFlatScratch]>,
+  Do<[p5], (G_AMDGPU_WAVE_ADDRESS (stack_pointer))>,
+]>;
+def legal_stack_restore : Legalize<[G_STACKRESTORE], [Legal<[p5]>]>;
+def legal_stack_allocation : Legalize<[G_DYN_STACKALLOC], [
+  Legal<[p5, s32]>,
+  Do<[p5, Below<32>], (G_DYN_STACKALLOC (s32 (G_ZEXT $bytes)), $align)>,
+  Do<[p5], (G_DYN_STACKALLOC (low_word $bytes), $align)>,
+]>;
+
+//===-- Casts ---------------------------------------------------------------===//
+
+// The upper half of the flat addresses that a segment appears at.
+class Aperture<Register base, int in_arguments, int in_queue> : Fragment<[
+  Case<(is $x), (high_word (s64 (COPY (sreg_64 (S_MOV_B64 base))))), needs = [ApertureRegs]>,
+  Case<(is $x), (load_invariant s32, (G_PTR_ADD (p4 (amdgcn_implicitarg_ptr)), (s64 in_arguments))),
+       needs = [CodeObject5Up]>,
+  Case<(is $x), (load_invariant s32, (G_PTR_ADD (p4 (amdgcn_queue_ptr)), (s64 in_queue)))>,
+]>;
+def LocalAperture : Aperture<SRC_SHARED_BASE, 196, 64>;
+def PrivateAperture : Aperture<SRC_PRIVATE_BASE, 192, 68>;
+def ApertureOf : Fragment<[Case<(p3 (LocalAperture $high)), (is $high)>, Case<(p5 (PrivateAperture $high)), (is $high)>]>;
+
+// A segment's null pointer is -1, as 0 is a valid address there.
+def SegmentPointer : Either<[p3, p5]>;
+def NeverNull : Fragment<[
+  Case<(G_FRAME_INDEX $object), (is 1)>,
+  Case<(G_GLOBAL_VALUE $object), (is 1)>,
+  Case<(SegmentPointer (imm $n)), (is 1), [(no (equal $n, -1))]>,
+]>;
+def segment_to_flat : Macro<(ins $a, $high), (p0 (G_MERGE_VALUES (s32 (G_PTRTOINT $a)), $high))>;
+
+def cast_never_null : Legalize<[amdgcn_addrspacecast_nonnull], [
+  Do<[p0, SegmentPointer], (segment_to_flat $a, $high), when = [(matches $a, (ApertureOf $high))]>,
+  Do<[SegmentPointer, p0], (bits_at $a, 0, $dst)>,
+  Do<[], (G_ADDRSPACE_CAST $a)>,
+]>;
+
+def cast_address : Legalize<[G_ADDRSPACE_CAST], [
+  Do<[WidePointer, WidePointer], (as_is G_BITCAST, $dst, $a)>,
+  Do<[p0, SegmentPointer], (amdgcn_addrspacecast_nonnull $a), when = [(matches $a, (NeverNull $yes))]>,
+  Do<[p0, SegmentPointer], (G_SELECT (G_ICMP int_ne, $a, -1), (amdgcn_addrspacecast_nonnull $a), 0)>,
+  Do<[SegmentPointer, p0], (G_SELECT (G_ICMP int_ne, $a, 0), (bits_at $a, 0, $dst), -1)>,
+  Do<[p6, WidePointer], (bits_at $a, 0, $dst)>,
+  Do<[WidePointer, p6], (G_MERGE_VALUES (s32 (G_PTRTOINT $a)), (s32 (high_address_bits)))>,
+  Scalarize<>,
+  // The spaces have no address in common.
+  Do<[], (G_IMPLICIT_DEF)>,
+]>;
+
+def test_shared : Lower<(amdgcn_is_shared (LocalAperture $high):$a), (G_ICMP int_eq, (high_word $a), $high)>;
+def test_private : Lower<(amdgcn_is_private (PrivateAperture $high):$a), (G_ICMP int_eq, (high_word $a), $high)>;

@@ -1,0 +1,30 @@
+// Atomics are legal where an instruction does them.
+
+foreach operation = atomic_operations in
+  def legal_#operation : Legalize<[operation.Operation], !listconcat([
+    Legal<[operation.Value, p1], operation.GlobalNeedsToReturn>,
+    Legal<[operation.Value, p0], !listconcat([FlatAddressSpace], operation.FlatNeeds)>,
+  ], !if(!eq(!size(!listremove(operation.GlobalNeeds, operation.GlobalNeedsToReturn)), 0), []<Row>, [
+    Legal<[operation.Value, p1], operation.GlobalNeeds, [(is_unused $dst)]>,
+  ]), !if(!empty(operation.Ds), []<Row>, [
+    Legal<[operation.Value, !if(operation.HasM0Form, DsPointer, Both<[p3]>)], operation.DsNeeds>,
+  ]))>;
+
+def OtherAtomicType : Both<[Either<[Size<32>, Size<64>]>, Except<AnyScalar>]>;
+def as_number : Macro<(ins $x), (bits_at $x, 0, (scalar_of (width $x)))>;
+
+def swap_as_number : Legalize<[G_ATOMICRMW_XCHG], [
+  Do<[OtherAtomicType], (bits_at (G_ATOMICRMW_XCHG $address, (as_number $value)), 0, $dst)>,
+]>;
+
+def legal_compare_and_swap : Legalize<[G_ATOMIC_CMPXCHG], [
+  Legal<[Either<[s32, s64]>, DsPointer]>,
+  Do<[s32, WidePointer], (G_AMDGPU_ATOMIC_CMPXCHG $address, (v2s32 (G_BUILD_VECTOR $value, $expected)))>,
+  Do<[s64, WidePointer], (G_AMDGPU_ATOMIC_CMPXCHG $address, (v2s64 (G_BUILD_VECTOR $value, $expected)))>,
+  Do<[OtherAtomicType], (bits_at (G_ATOMIC_CMPXCHG $address, (as_number $expected), (as_number $value)), 0, $dst)>,
+]>;
+
+def compare_and_swap_success : Legalize<[G_ATOMIC_CMPXCHG_WITH_SUCCESS], [
+  Do<[], (do (set $old, (G_ATOMIC_CMPXCHG $address, $expected, $value)),
+             (yield $old, (G_ICMP int_eq, $old, $expected)))>,
+]>;

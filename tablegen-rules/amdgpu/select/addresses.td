@@ -1,0 +1,25 @@
+// The addresses of globals and stack objects.
+
+def select_object_address : Selects<[G_FRAME_INDEX, G_GLOBAL_VALUE], [
+  Do<[S<Size<32>>], (S_MOV_B32 $object)>,
+  Do<[V<Size<32>>], (V_MOV_B32_e32 $object)>,
+]>;
+
+def select_wave_address : Selects<[G_AMDGPU_WAVE_ADDRESS], [
+  Do<[InSgpr], (S_LSHR_B32 $a, wave_shift)>,
+  Do<[InVgpr], (V_LSHRREV_B32_e64 wave_shift, $a)>,
+]>;
+
+let Module = "amdgpu::addresses" in
+def set_stack_pointer : Action<(ins $value), "a copy of $value to the stack pointer">;
+
+def restore_stack : Selects<[G_STACKRESTORE], [
+  Do<[], (set_stack_pointer $a), [UsesFlatScratch]>,
+  Rewrite<(G_STACKRESTORE (G_AMDGPU_WAVE_ADDRESS InSgpr:$wave)), (set_stack_pointer $wave)>,
+  Do<[], (set_stack_pointer (S_LSHL_B32 $a, wave_shift))>,
+]>;
+
+let Module = "amdgpu::addresses" in
+def lds_bytes : Function<(ins), "the size of the function's LDS variables">;
+
+def select_static_lds_size : Select<(amdgcn_groupstaticsize), (S_MOV_B32 (lds_bytes))>;

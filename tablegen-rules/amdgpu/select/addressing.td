@@ -1,0 +1,145 @@
+// How each memory unit forms an address, as fragments.
+
+let Module = "amdgpu::addresses" in {
+  def scratch_descriptor : Function<(ins), "the descriptor of private memory">;
+  def is_low_address : Predicate<(ins $x), "the top bit of $x is clear">;
+}
+
+// An SGPR, or the SGPR that a VGPR is a copy of.
+def ScalarSource : Fragment<[Case<(is $x), (is $source), [(set $source, (uncopied $x)), (matches $source, InSgpr)]>]>;
+
+// A 64-bit offset whose upper half is zero.
+def Offset32 : Fragment<[
+  Case<(G_ZEXT s32:$x), (is $x)>,
+  Case<(G_MERGE_VALUES s32:$x, 0), (is $x)>,
+]>;
+
+// A base, and a constant that the instruction can add to it. Each list of guards is one way for $n to be fit.
+class BaseAndOffset<list<list<dag>> ways, list<Condition> needs = []> : Fragment<!listconcat(
+  !foreach(way, ways, Case<(is (G_PTR_ADD $base, (imm $n)):$sum), (yield $base, $n), way, needs>),
+  [Case<(is $base), (yield $base, 0)>])>;
+
+//===-- Scalar loads --------------------------------------------------------===//
+
+def most_smem_offset : Setting<[When<Gfx12Up, 0x7fffff>, When<Gfx9Up, 0x7ffff>], 0xfffff>;
+
+def SmemImmediate : Fragment<[
+  Case<(G_PTR_ADD $base, (imm $n)), (yield $base, $n), [(within $n, 0, most_smem_offset)], [Gfx8Up]>,
+  Case<(G_PTR_ADD $base, (imm $n)), (yield $base, (quotient $n, 4)), [(within $n, 0, 1020), (divides 4, $n)]>,
+]>;
+def SmemLiteral : Fragment<[
+  Case<(G_PTR_ADD $base, (imm $n)), (yield $base, (quotient $n, 4)), [(fits_unsigned $n, 34), (divides 4, $n)]>,
+]>;
+def SmemRegister : Fragment<[
+  Case<(G_PTR_ADD $base, (imm $n)), (yield $base, (S_MOV_B32 $n)), [(fits_unsigned $n, 32)]>,
+  Case<(G_PTR_ADD $base, (Offset32 InSgpr:$soffset)), (yield $base, $soffset)>,
+]>;
+def SmemBoth : Fragment<[
+  Case<(SmemImmediate (G_PTR_ADD $base, (Offset32 InSgpr:$soffset)), $n), (yield $base, $soffset, $n)>,
+]>;
+
+//===-- Flat and global -----------------------------------------------------===//
+
+def flat_offset_bits : Setting<[When<Gfx12Up, 24>, When<Gfx11Up, 13>, When<Gfx10Up, 12>], 13>;
+def most_flat_offset : Macro<(ins), (low_mask (minus flat_offset_bits, 1))>;
+def least_flat_offset : Setting<[When<Gfx12Up, -8388608>], 0>;
+
+// The base alone decides which segment a flat instruction reaches, so the sum must lie in the same object.
+def FlatAddress : BaseAndOffset<[[(within $n, least_flat_offset, (most_flat_offset)), (def_flagged $sum, inbounds)]],
+                                [FlatInstOffsets, Not<FlatSegmentOffsetBug>]>;
+def GlobalAddress : BaseAndOffset<[[(fits_signed $n, flat_offset_bits)]]>;
+
+// A uniform base and each lane's unsigned offset from it.
+def ScalarBase : Fragment<[
+  Case<(G_PTR_ADD (ScalarSource $base), (Offset32 $lanes)), (yield $base, $lanes)>,
+  Case<(ScalarSource $base), (yield $base, (V_MOV_B32_e32 0)), [(no (is_constant $base)), (no (is_undef $base))]>,
+]>;
+def GlobalScalarAddress : Fragment<[
+  Case<(G_PTR_ADD (ScalarSource $base), (imm $n)),
+       (yield $base, (V_MOV_B32_e32 $rest), (minus $n, $rest)),
+       [(less (most_flat_offset), $n), (set $rest, (bit_and $n, (bit_xor (most_flat_offset), -1))),
+        (fits_unsigned $rest, 32)]>,
+  Case<(GlobalAddress (ScalarBase $base, $lanes), $n), (yield $base, $lanes, $n)>,
+]>;
+
+//===-- Private memory ------------------------------------------------------===//
+
+// Frame lowering puts the place of a stack object straight into the instruction.
+def FrameOrRegister : Fragment<[Case<(G_FRAME_INDEX $object), (is $object)>, Case<(is $x), (is $x)>]>;
+def FrameOrScalar : Fragment<[Case<(G_FRAME_INDEX $object), (is $object)>, Case<(ScalarSource $x), (is $x)>]>;
+
+def least_scratch_offset : Setting<[When<AnyOf<[NegativeScratchOffsetBug, NegativeUnalignedScratchOffsetBug]>, 0>,
+                                    When<Gfx12Up, -8388608>, When<Gfx11Up, -4096>], -2048>;
+def fits_scratch : Macro<(ins $n), (within $n, least_scratch_offset, (most_flat_offset))>;
+
+// Before gfx12 a base is unsigned, and so must not be a negative number that the offset makes up for.
+def ScratchAddress : BaseAndOffset<[
+  [(fits_scratch $n), (equal Gfx12Up, 1)],
+  [(fits_scratch $n), (def_flagged $sum, nuw)],
+  [(fits_scratch $n), (less $n, 0)],
+  [(fits_scratch $n), (is_low_address $base)],
+]>;
+def ScratchScalarBase : Fragment<[
+  Case<(G_PTR_ADD (G_FRAME_INDEX $object), (ScalarSource $by)), (S_ADD_I32 $object, $by)>,
+  Case<(FrameOrScalar $base), (is $base)>,
+]>;
+defvar scratch_sum = (is (G_PTR_ADD (FrameOrScalar $saddr):$base, InVgpr:$lanes):$sum);
+def ScratchBases : Fragment<[
+  Case<scratch_sum, (yield $saddr, $lanes), needs = [Gfx12Up]>,
+  Case<scratch_sum, (yield $saddr, $lanes), [(def_flagged $sum, nuw)], [BeforeGfx11]>,
+  Case<scratch_sum, (yield $saddr, $lanes), [(is_low_address $base), (is_low_address $lanes)], [BeforeGfx11]>,
+]>;
+
+defvar most_buffer_offset = 4095;
+// Before gfx9 the base alone is checked against the size of private memory.
+def ScratchBufferBase : BaseAndOffset<[
+  [(within $n, 0, most_buffer_offset), (equal Gfx9Up, 1)],
+  [(within $n, 0, most_buffer_offset), (is_low_address $base)],
+]>;
+def ScratchPerLane : Fragment<[
+  Case<(imm $n), (yield (V_MOV_B32_e32 (bit_and $n, -4096)), (bit_and $n, most_buffer_offset)), [(no (equal $n, -1))]>,
+  Case<(ScratchBufferBase (FrameOrRegister $base), $n), (yield $base, $n)>,
+]>;
+def ScratchPerWave : Fragment<[
+  Case<(G_AMDGPU_WAVE_ADDRESS $wave), (yield $wave, 0)>,
+  Case<(G_PTR_ADD (G_AMDGPU_WAVE_ADDRESS $wave), (imm $n)), (yield $wave, $n), [(within $n, 0, most_buffer_offset)]>,
+  Case<(imm $n), (yield 0, $n), [(within $n, 0, most_buffer_offset)]>,
+]>;
+
+//===-- Global memory through a buffer, on gfx6 and gfx7 --------------------===//
+
+// 32-bit data, and under HSA addresses that the IOMMU translates.
+def global_buffer_format : Setting<[When<IsHsa, 0x100f000>], 0xf000>;
+def buffer_tail : Macro<(ins $records),
+                        (sreg_64 (REG_SEQUENCE (S_MOV_B32 $records), sub0, (S_MOV_B32 global_buffer_format), sub1))>;
+def buffer_at : Macro<(ins $tail, $base), (sgpr_128 (REG_SEQUENCE $base, sub0_sub1, $tail, sub2_sub3))>;
+
+def BufferOffsets : Fragment<[
+  Case<(G_PTR_ADD $base, (imm $n)), (yield $base, 0, $n), [(within $n, 0, most_buffer_offset)]>,
+  Case<(G_PTR_ADD $base, (imm $n)), (yield $base, (S_MOV_B32 $n), 0), [(fits_unsigned $n, 32)]>,
+  Case<(is $base), (yield $base, 0, 0)>,
+]>;
+def BufferBases : Fragment<[
+  Case<(G_PTR_ADD (ScalarSource $base), $lanes), (yield (buffer_at (buffer_tail 0), $base), $lanes)>,
+  Case<(G_PTR_ADD $lanes, (ScalarSource $base)), (yield (buffer_at (buffer_tail 0), $base), $lanes)>,
+  Case<(is $lanes), (yield (buffer_at (buffer_tail 0), (S_MOV_B64 0)), $lanes)>,
+]>;
+def BufferScalarBase : Fragment<[Case<(is InSgpr:$base), (buffer_at (buffer_tail -1), $base)>]>;
+
+//===-- The data share ------------------------------------------------------===//
+
+// gfx6 checks the bounds of the base before it adds the offset.
+def DsAnyBase : AnyOf<[Gfx7Up, UnsafeDsOffsetFolding]>;
+def DsAddress : BaseAndOffset<[
+  [(fits_unsigned $n, 16), (equal DsAnyBase, 1)],
+  [(fits_unsigned $n, 16), (is_low_address $base)],
+]>;
+
+// The halves of a value, as two elements of `bytes` each.
+class DsPairAddress<int bytes> : Fragment<[
+  Case<(DsAddress $base, $n), (yield $base, (quotient $n, bytes), (plus (quotient $n, bytes), 1)),
+       [(divides bytes, $n), (less $n, !mul(bytes, 255))]>,
+  Case<(is $base), (yield $base, 0, 1)>,
+]>;
+def DsPair32 : DsPairAddress<4>;
+def DsPair64 : DsPairAddress<8>;
