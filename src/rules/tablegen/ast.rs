@@ -82,6 +82,7 @@ pub enum Statement<'a> {
     Multiclass(Template<'a, Vec<Statement<'a>>>),
     Def(Location, Option<Expr<'a>>, Body<'a>),
     Defm(Location, Option<Expr<'a>>, Vec<ClassUse<'a>>),
+    Defset(Location, &'a str, Vec<Statement<'a>>),
     Defvar(Binding<'a>),
     Foreach(Binding<'a>, Vec<Statement<'a>>),
     If(Expr<'a>, Vec<Statement<'a>>, Vec<Statement<'a>>),

@@ -98,6 +98,11 @@ impl<'a> Parser<'a> {
                 parser.ended(statement)
             }
             "defvar" => parser.binding().and_then(|binding| parser.ended(Statement::Defvar(binding))),
+            "defset" => {
+                let name: &str = parser.ty().and_then(|_| parser.word())?;
+                parser.expect("=")?;
+                Ok(Statement::Defset(at, name, parser.block()?))
+            }
             "foreach" => {
                 let mut binding: Binding<'a> = parser.binding()?;
                 if parser.eat("...") {

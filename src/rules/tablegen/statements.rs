@@ -86,6 +86,15 @@ impl<'a> Runner<'a> {
             Statement::Defvar(binding) => {
                 *scope = scope.with(binding.name, self.evaluator.value(&binding.value, scope)?)
             }
+            Statement::Defset(at, name, body) => {
+                let first: usize = self.evaluator.records.all.len();
+                self.run_block(body, scope.clone(), *at)?;
+                let named = self.evaluator.records.all[first..].iter().filter(|record| !record.anonymous);
+                let members: Value = Value::List(named.map(|record| Value::Record(record.id)).collect());
+                if self.evaluator.globals.insert(name, members).is_some() {
+                    return at.mistake(format!("`{name}` is defined twice"));
+                }
+            }
             Statement::Foreach(binding, body) => {
                 for item in self.evaluator.value(&binding.value, scope)?.items(binding.value.at)? {
                     self.run_block(body, scope.with(binding.name, item.clone()), binding.value.at)?;
