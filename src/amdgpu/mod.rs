@@ -4,6 +4,7 @@ pub mod access;
 pub mod addresses;
 pub mod arguments;
 pub mod control_flow;
+pub mod image;
 mod subtarget;
 
 pub use subtarget::{TargetChoice, UnknownGpu};

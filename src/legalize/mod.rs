@@ -2,6 +2,8 @@
 
 pub mod accesses;
 pub mod artifacts;
+pub mod buffers;
+pub mod images;
 pub mod reshape;
 
 use crate::analysis::Cfg;

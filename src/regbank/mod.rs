@@ -5,6 +5,7 @@
 mod convert;
 pub mod copies;
 pub mod phis;
+pub mod resources;
 mod temporal;
 mod waterfall;
 

@@ -119,6 +119,7 @@ def QsadInsts : Feature<"qsad-insts">;
 def R128A16 : Feature<"r128-a16">;
 def RealTrue16 : Feature<"real-true16">;
 def RestrictedSoffset : Feature<"restricted-soffset">;
+def SixteenLdsBanks : Feature<"ldsbankcount16">;
 def SMemrealtime : Feature<"s-memrealtime">;
 def SMemtimeInst : Feature<"s-memtime-inst">;
 def SadInsts : Feature<"sad-insts">;

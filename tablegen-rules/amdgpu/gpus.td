@@ -13,10 +13,10 @@ def gfx700 : Like<gfx601,
   adds = [AtomicFminFmaxFlatF32, AtomicFminFmaxFlatF64, FlatAddressSpace, Gfx7Up, QsadInsts, UnalignedBufferAccess],
   aliases = ["kaveri", "generic-hsa"]>;
 def gfx701 : Like<gfx700, adds = [FastFmaf], aliases = ["hawaii"]>;
-def gfx702 : Like<gfx701>;
-def gfx703 : Like<gfx700, aliases = ["kabini", "mullins"]>;
+def gfx702 : Like<gfx701, adds = [SixteenLdsBanks]>;
+def gfx703 : Like<gfx700, adds = [SixteenLdsBanks], aliases = ["kabini", "mullins"]>;
 def gfx704 : Like<gfx700, aliases = ["bonaire"]>;
-def gfx705 : Like<gfx700>;
+def gfx705 : Like<gfx700, adds = [SixteenLdsBanks]>;
 def gfx802 : Like<gfx700,
   adds = [FastDenormalF32, Gfx8Up, Has16BitInsts, HasDpp, HasSdwa, IntClampInsts, Inv2piInlineImm, SMemrealtime,
     UnpackedD16Vmem, VgprIndexMode],
@@ -26,7 +26,7 @@ def gfx801 : Like<gfx802, adds = [FastFmaf, Xnack], aliases = ["carrizo"]>;
 def gfx803 : Like<gfx802, aliases = ["fiji", "polaris10", "polaris11"]>;
 def gfx805 : Like<gfx802, aliases = ["tongapro"]>;
 def gfx810 : Like<gfx802,
-  adds = [ImageGather4D16Bug, ImageStoreD16Bug, Xnack],
+  adds = [ImageGather4D16Bug, ImageStoreD16Bug, SixteenLdsBanks, Xnack],
   drops = [UnpackedD16Vmem],
   aliases = ["stoney"]>;
 def gfx900 : Like<gfx801,

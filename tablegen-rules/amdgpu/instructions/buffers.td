@@ -96,3 +96,76 @@ defm BUFFER_ATOMIC_PK_ADD_F16
     : MubufAtomic<vgpr_32, [AnyOf<[AtomicBufferGlobalPkAddF16NoRtnInsts, AtomicBufferGlobalPkAddF16Insts]>],
                   [AtomicBufferGlobalPkAddF16Insts]>;
 defm BUFFER_ATOMIC_PK_ADD_BF16 : MubufAtomic<vgpr_32, [AtomicBufferPkAddBf16Inst]>;
+
+//===-- Loads with a status, and loads into the LDS -------------------------===//
+
+foreach mode = buffer_modes in {
+  foreach name = ["UBYTE", "SBYTE", "USHORT", "SSHORT", "DWORD"] in
+    def BUFFER_LOAD_#name#_TFE#mode.Suffix : MubufLoad<mode, vreg_64>;
+  foreach count = 2...4 in
+    def BUFFER_LOAD_DWORDX#count#_TFE#mode.Suffix : MubufLoad<mode, Dwords<!add(count, 1)>.Vgprs>;
+}
+
+class MubufToLds<BufferMode mode, Condition needs> : Mubuf<mode, (outs), (ins), buffer_flags, [MayLoad, MayStore], [needs]> {
+  let Reads = [EXEC, M0];
+}
+foreach mode = early_buffer_modes in {
+  foreach name = ["UBYTE", "USHORT", "DWORD"] in
+    def BUFFER_LOAD_#name#_LDS#mode.Suffix : MubufToLds<mode, VmemToLdsLoadInsts>;
+  foreach name = ["DWORDX3", "DWORDX4"] in
+    def BUFFER_LOAD_#name#_LDS#mode.Suffix : MubufToLds<mode, Gfx950Insts>;
+}
+
+//===-- Loads and stores that convert a format ------------------------------===//
+
+// A TBUFFER instruction names the format itself; the others take it from the descriptor.
+multiclass MubufFormat<string name, int dwords, list<Condition> needs = [], list<BufferMode> modes = buffer_modes> {
+  defvar data = Dwords<dwords>.Vgprs;
+  defvar typed = !con((ins Imm:$format), buffer_flags);
+  foreach mode = modes in {
+    def NAME#_LOAD_FORMAT_#name#mode.Suffix : MubufLoad<mode, data, needs>;
+    def NAME#_STORE_FORMAT_#name#mode.Suffix#"_exact" : MubufStore<mode, data, needs>;
+    def T#NAME#_LOAD_FORMAT_#name#mode.Suffix : MubufLoad<mode, data, needs, typed>;
+    def T#NAME#_STORE_FORMAT_#name#mode.Suffix#"_exact" : MubufStore<mode, data, needs, typed>;
+  }
+}
+foreach count = 1...4 in {
+  defvar channels = !substr("XYZW", 0, count);
+  defm BUFFER : MubufFormat<channels, count>;
+  defm BUFFER : MubufFormat<"D16_"#channels, !div(!add(count, 1), 2), [Gfx8Up, Not<UnpackedD16Vmem>]>;
+  defm BUFFER : MubufFormat<"D16_"#channels#"_gfx80", count, [UnpackedD16Vmem], early_buffer_modes>;
+  foreach mode = buffer_modes in
+    def BUFFER_LOAD_FORMAT_#channels#_TFE#mode.Suffix : MubufLoad<mode, Dwords<!add(count, 1)>.Vgprs>;
+}
+
+//===-- Scalar loads, and the cache -----------------------------------------===//
+
+multiclass ScalarBufferLoad<RegisterClass data, list<Condition> needs = []> {
+  let Needs = needs in
+  def NAME#_IMM : Machine<(outs data:$sdst), (ins sgpr_128:$sbase, Imm:$offset, Opt:$cpol), [MayLoad]>;
+  let Needs = !listconcat([Gfx9Up], needs) in
+  def NAME#_SGPR_IMM : Machine<(outs data:$sdst), (ins sgpr_128:$sbase, sreg_32:$soffset, Imm:$offset, Opt:$cpol), [MayLoad]>;
+  if !empty(needs) then {
+    let Needs = [Gfx7Up, BeforeGfx8] in
+    def NAME#_IMM_ci : Machine<(outs data:$sdst), (ins sgpr_128:$sbase, Imm:$offset, Opt:$cpol), [MayLoad]>;
+    let Needs = [BeforeGfx9] in
+    def NAME#_SGPR : Machine<(outs data:$sdst), (ins sgpr_128:$sbase, sreg_32:$soffset, Opt:$cpol), [MayLoad]>;
+  }
+}
+defm S_BUFFER_LOAD_DWORD : ScalarBufferLoad<sreg_32_xm0_xexec>;
+defm S_BUFFER_LOAD_DWORDX2 : ScalarBufferLoad<sreg_64_xexec>;
+defm S_BUFFER_LOAD_DWORDX3 : ScalarBufferLoad<sgpr_96, [ScalarDwordx3Loads]>;
+foreach count = [4, 8, 16] in
+  defm S_BUFFER_LOAD_DWORDX#count : ScalarBufferLoad<!cast<RegisterClass>("sgpr_"#!mul(count, 32))>;
+foreach name = ["U8", "I8", "U16", "I16"] in
+  defm S_BUFFER_LOAD_#name : ScalarBufferLoad<sreg_32_xm0_xexec, [Gfx12Up]>;
+let Needs = [Gfx12Up] in
+def S_BUFFER_PREFETCH_DATA : Machine<(outs), (ins sgpr_128:$sbase, Imm:$offset, sreg_32:$slength, Opt:$length), [MayLoad, MayStore]>;
+
+class CacheFlush<list<Condition> needs> : Machine<(outs), (ins), [SideEffects]> {
+  let Reads = [EXEC];
+  let Needs = needs;
+}
+def BUFFER_WBINVL1 : CacheFlush<[BeforeGfx10, Not<Gfx940Insts>]>;
+def BUFFER_WBINVL1_SC : CacheFlush<[BeforeGfx7]>;
+def BUFFER_WBINVL1_VOL : CacheFlush<[Gfx7Up, BeforeGfx10, Not<Gfx940Insts>]>;

@@ -1,0 +1,42 @@
+// Buffers, images, exports and interpolation. One descriptor serves a whole wave, so lanes that differ take turns.
+
+let Module = "regbank::resources" in {
+  def map_image : Action<(ins), "the access with its descriptors in SGPRs and the rest in VGPRs">;
+  def load_in_lanes : Action<(ins $opcode, $voffset, $soffset, $offset), "the load by $opcode, 16 bytes at a time">;
+}
+
+def image_banks : Banks<legal_image_forms, [Do<[], (map_image)>]>;
+
+defvar buffer_accesses = !listconcat(fixed_buffer_accesses, buffer_atomics, OpcodesNamed<"G_AMDGPU_", [
+  "BUFFER_LOAD", "BUFFER_LOAD_FORMAT", "BUFFER_LOAD_FORMAT_D16", "TBUFFER_LOAD_FORMAT", "TBUFFER_LOAD_FORMAT_D16",
+  "BUFFER_STORE", "BUFFER_STORE_FORMAT", "BUFFER_STORE_FORMAT_D16", "TBUFFER_STORE_FORMAT", "TBUFFER_STORE_FORMAT_D16"]>.Opcodes);
+def buffer_banks : Banks<buffer_accesses, [OnVector<[], (places Waterfall:$rsrc, Waterfall:$soffset)>]>;
+def buffer_to_lds_banks : Banks<buffer_loads_to_lds, [OnVector<[], (places Waterfall:$rsrc, Sgpr:$lds, Waterfall:$soffset)>]>;
+
+// The offset of a scalar load as the three of a buffer load. The field leaves room for the later pieces of a wide
+// load. Before gfx8, the bounds check misses a constant in the scalar offset.
+def fits_offset_field : Macro<(ins $n), (within $n, 0, (minus buffer_offset_limit, 48))>;
+def OffsetInLanes : Fragment<[
+  Case<(imm $n), (yield 0, 0, $n), [(fits_offset_field $n)]>,
+  Case<(G_ADD InVgpr:$base, (imm $n)), (yield $base, 0, $n), [(fits_offset_field $n)]>,
+  Case<(G_ADD InSgpr:$base, (imm $n)), (yield 0, $base, $n), [(fits_offset_field $n)]>,
+  Case<(G_ADD InVgpr:$base, (imm $n)), (yield $base, $n, 0), [(less 0, $n)], [Gfx8Up]>,
+  Case<(G_ADD InVgpr:$base, $more), (yield $base, $scalar, 0),
+       [(no (is_constant $more)), (set $scalar, (uncopied $more)), (matches $scalar, InSgpr)]>,
+  Case<(is InSgpr:$whole), (yield 0, $whole, 0), [], [Gfx8Up]>,
+  Case<(is $whole), (yield $whole, 0, 0)>,
+]>;
+
+foreach name = ["", "_UBYTE", "_SBYTE", "_USHORT", "_SSHORT"] in
+  def s_buffer_load#!tolower(name)#_banks : Banks<[!cast<Opcode>("G_AMDGPU_S_BUFFER_LOAD"#name)], [
+    Map<Uniform, [], Sgpr>,
+    Do<[], (load_in_lanes !cast<Opcode>("G_AMDGPU_BUFFER_LOAD"#name), $voffset, $soffset, $field),
+       when = [(matches $offset, (OffsetInLanes $voffset, $soffset, $field))]>,
+  ]>;
+// A prefetch is only a hint, so the first lane may speak for all.
+def buffer_cache_banks : Banks<!listconcat([G_AMDGPU_S_BUFFER_PREFETCH], buffer_flushes), [Map<Always, [], Sgpr>]>;
+
+def export_banks : Banks<[amdgcn_exp, amdgcn_exp_compr], [OnVector<>]>;
+// These intrinsics demand a uniform value for m0.
+def interpolation_banks : Banks<!listconcat([amdgcn_exp_row], parameter_reads), [OnVector<[], (places Sgpr:$m0)>]>;
+def register_interpolation_banks : Banks<register_interpolations, [OnVector<>]>;
