@@ -2,7 +2,7 @@
 
 use crate::builtin::{constant, op};
 use crate::engine::Cx;
-use crate::mir::{Access, Global, MemOperand, Operand, VReg, ops};
+use crate::mir::{Access, CallingConvention, Global, MemOperand, Operand, VReg, ops};
 use crate::primitives::{PhysReg, Ty};
 
 fn name<'a>(cx: &'a Cx<'_>, symbol: Operand) -> Option<&'a str> {
@@ -106,4 +106,14 @@ pub fn scratch_descriptor(cx: &Cx<'_>) -> Option<PhysReg> {
 
 pub fn is_low_address(cx: &Cx<'_>, x: VReg) -> bool {
     cx.def(x).is_some_and(|def| cx.f[def].opcode == op::G_FRAME_INDEX) || cx.constant_of(x).is_some_and(|n| n >= 0)
+}
+
+pub fn shader_code(cx: &Cx<'_>) -> Option<u32> {
+    match cx.f.info.convention {
+        CallingConvention::Pixel => Some(1),
+        CallingConvention::Vertex => Some(2),
+        CallingConvention::Geometry => Some(3),
+        CallingConvention::Hull | CallingConvention::Local | CallingConvention::Export => None,
+        _ => Some(0),
+    }
 }

@@ -3,6 +3,7 @@
 pub mod accesses;
 pub mod artifacts;
 pub mod buffers;
+pub mod bulk_memory;
 pub mod images;
 pub mod reshape;
 

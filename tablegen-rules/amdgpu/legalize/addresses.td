@@ -21,6 +21,7 @@ let Module = "amdgpu::addresses" in {
   def align_dynamic_lds : Action<(ins $symbol), "records the alignment of $symbol">;
   def load_invariant : Action<(ins $ty, $address), "a load of a $ty that is always there and never changes">;
   def stack_pointer : Function<(ins), "the stack pointer">;
+  def set_stack_pointer : Action<(ins $value), "a copy of $value to the stack pointer">;
 }
 
 def LinksLds : Named<"a runtime that places LDS variables when it links", [Not<IsHsa>, Not<IsPal>]>;

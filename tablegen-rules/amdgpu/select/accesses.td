@@ -53,9 +53,11 @@ defvar global_modes = [
   Addressing<GlobalPointer, "GLOBAL", "", (GlobalAddress $lanes, $n), vaddr_and_offset>,
 ];
 defvar global_buffer_modes = [
-  Addressing<GlobalPointer, "BUFFER", "_OFFSET", (BufferOffsets (BufferScalarBase $buffer), $by, $n), buffer_operands,
+  Addressing<GlobalPointer, "BUFFER", "_OFFSET",
+             (GlobalBufferAddress (BufferScalarBase $buffer), (ScalarAndImmediate $by, $n)), buffer_operands,
              [UsesBufferForGlobal]>,
-  Addressing<GlobalPointer, "BUFFER", "_ADDR64", (BufferOffsets (BufferBases $buffer, $lanes), $by, $n),
+  Addressing<GlobalPointer, "BUFFER", "_ADDR64",
+             (GlobalBufferAddress (BufferBases $buffer, $lanes), (ScalarAndImmediate $by, $n)),
              !con(buffer_operands, (ins (is $lanes):$vaddr)), [UsesBufferForGlobal]>,
 ];
 def flat_mode : Addressing<WidePointer, "FLAT", "", (FlatAddress $lanes, $n), vaddr_and_offset>;

@@ -10,9 +10,6 @@ def select_wave_address : Selects<[G_AMDGPU_WAVE_ADDRESS], [
   Do<[InVgpr], (V_LSHRREV_B32_e64 wave_shift, $a)>,
 ]>;
 
-let Module = "amdgpu::addresses" in
-def set_stack_pointer : Action<(ins $value), "a copy of $value to the stack pointer">;
-
 def restore_stack : Selects<[G_STACKRESTORE], [
   Do<[], (set_stack_pointer $a), [UsesFlatScratch]>,
   Rewrite<(G_STACKRESTORE (G_AMDGPU_WAVE_ADDRESS InSgpr:$wave)), (set_stack_pointer $wave)>,

@@ -114,17 +114,17 @@ def buffer_tail : Macro<(ins $records),
                         (sreg_64 (REG_SEQUENCE (S_MOV_B32 $records), sub0, (S_MOV_B32 global_buffer_format), sub1))>;
 def buffer_at : Macro<(ins $tail, $base), (sgpr_128 (REG_SEQUENCE $base, sub0_sub1, $tail, sub2_sub3))>;
 
-def BufferOffsets : Fragment<[
-  Case<(G_PTR_ADD $base, (imm $n)), (yield $base, 0, $n), [(within $n, 0, most_buffer_offset)]>,
-  Case<(G_PTR_ADD $base, (imm $n)), (yield $base, (S_MOV_B32 $n), 0), [(fits_unsigned $n, 32)]>,
-  Case<(is $base), (yield $base, 0, 0)>,
+def GlobalBufferAddress : BaseAndOffset<[[(fits_unsigned $n, 32)]]>;
+def ScalarAndImmediate : Fragment<[
+  Case<(imm $n), (yield 0, $n), [(within $n, 0, most_buffer_offset)]>,
+  Case<(imm $n), (yield (S_MOV_B32 $n), 0)>,
 ]>;
 def BufferBases : Fragment<[
   Case<(G_PTR_ADD (ScalarSource $base), $lanes), (yield (buffer_at (buffer_tail 0), $base), $lanes)>,
   Case<(G_PTR_ADD $lanes, (ScalarSource $base)), (yield (buffer_at (buffer_tail 0), $base), $lanes)>,
   Case<(is $lanes), (yield (buffer_at (buffer_tail 0), (S_MOV_B64 0)), $lanes)>,
 ]>;
-def BufferScalarBase : Fragment<[Case<(is InSgpr:$base), (buffer_at (buffer_tail -1), $base)>]>;
+def BufferScalarBase : Fragment<[Case<(is InSgpr:$base), (buffer_at (buffer_tail 0xffffffff), $base)>]>;
 
 //===-- The data share ------------------------------------------------------===//
 

@@ -19,9 +19,10 @@ defvar ds_modes = [
 ];
 
 // `operands` are those after the address, which the last guard puts in $base.
-class DsRowAt<Kind value, DsMode mode, string name, dag operands, list<dag> when>
+class DsRowAt<Kind value, DsMode mode, string name, dag operands, list<dag> when, dag steps = (do)>
     : Do<[value, mode.Points],
-         !con(mode.Setup, (do !setdagop(!con((ins $base), operands, (ins mode.Gds)), !cast<Opcode>(name#mode.Suffix)))),
+         !con(mode.Setup, steps,
+              (do !setdagop(!con((ins $base), operands, (ins mode.Gds)), !cast<Opcode>(name#mode.Suffix)))),
          mode.ModeNeeds, when>;
 class DsRow<Kind value, DsMode mode, string name, dag data, list<dag> when = []>
     : DsRowAt<value, mode, name, !con(data, (ins $n)), !listconcat(when, [(matches $address, (DsAddress $base, $n))])>;
@@ -34,7 +35,8 @@ multiclass DsPairs<int width, Fragment pair, SubRegister low, SubRegister high> 
   def _read : Selects<[G_LOAD], !foreach(mode, ds_modes,
     DsRowAt<whole, mode, "DS_READ2_B"#width, (ins $first, $second), when>)>;
   def _write : Selects<[G_STORE], !foreach(mode, ds_modes,
-    DsRowAt<whole, mode, "DS_WRITE2_B"#width, (ins (COPY (low $value)), (COPY (high $value)), $first, $second), when>)>;
+    DsRowAt<whole, mode, "DS_WRITE2_B"#width, (ins (COPY (low $value)), $upper, $first, $second), when,
+            (do (set $upper, (COPY (high $value))))>)>;
 }
 let Needs = [Gfx7Up] in {
   defm ds_pair_b32 : DsPairs<32, DsPair32, sub0, sub1>;
