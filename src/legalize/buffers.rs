@@ -1,8 +1,14 @@
-//! What the rules for buffers need to know of, and say about, their memory operands.
+//! Splits buffer accesses, and reads and writes their memory operands.
 
+use crate::builtin::op;
+use crate::builtin::setting;
 use crate::engine::Cx;
-use crate::mir::{Access, MemOperand};
+use crate::mir::{Access, MemOperand, Operand, VReg, ops};
 use crate::primitives::Ty;
+use crate::rules::tables::Opcode;
+
+/// The most bits that one buffer instruction moves.
+pub const WIDEST_ACCESS: u32 = 128;
 
 pub fn moves_three_halves(cx: &Cx<'_>) -> bool {
     cx.memory().is_some_and(|memory| memory.ty.bits() == 48)
@@ -11,4 +17,38 @@ pub fn moves_three_halves(cx: &Cx<'_>) -> bool {
 pub fn as_invariant_load(cx: &mut Cx<'_>, ty: Ty) {
     let access: Access = Access::LOAD.or(Access::DEREFERENCEABLE).or(Access::INVARIANT);
     cx.focus.memory = cx.f.add_memory(MemOperand::new(access, ty, 0, (ty.bits() / 8).min(4).into()));
+}
+
+/// The root loads or stores `data`. Its first piece is the greatest power of two that leaves a rest.
+pub fn split_buffer_access(cx: &mut Cx<'_>, data: VReg) -> Option<Operand> {
+    let (opcode, ty): (Opcode, Ty) = (cx.f[cx.root()].opcode, cx.ty(data));
+    let is_load: bool = opcode == op::G_AMDGPU_BUFFER_LOAD;
+    let [.., descriptor, index, voffset, soffset, offset, aux, has_index] = *cx.f.inputs(cx.root()) else {
+        return None;
+    };
+    let first: u32 = (ty.bits().next_power_of_two() / 2).min(WIDEST_ACCESS);
+    let mut loaded: Vec<VReg> = Vec::new();
+    for start in (0..ty.bits()).step_by(first as usize) {
+        let (piece, bytes): (Ty, i64) = (Ty::scalar(first.min(ty.bits() - start)), (start / 8).into());
+        let (voffset, offset): (Operand, Operand) = match offset.int()?.checked_add(bytes)? {
+            sum if sum <= cx.setting(setting::BUFFER_OFFSET_LIMIT) => (voffset, sum.into()),
+            _ => (cx.build(op::G_ADD, Ty::S32, ops![voffset, bytes]).into(), offset),
+        };
+        let part: VReg = if is_load { cx.f.new_reg(piece) } else { cx.slice(data, start, piece) };
+        let operands: &[Operand] = ops![part, descriptor, index, voffset, soffset, offset, aux, has_index];
+        let (results, inputs): (&[Operand], &[Operand]) = operands.split_at(is_load.into());
+        cx.emit_piece(opcode, results, inputs, bytes, piece);
+        loaded.push(cx.f.resolve(part));
+    }
+    Some(if is_load { cx.join(ty, &loaded).into() } else { Operand::None })
+}
+
+impl Cx<'_> {
+    /// Builds the access to a `ty` at `offset` bytes into the root's, which may lack a memory operand.
+    pub fn emit_piece(&mut self, opcode: Opcode, results: &[Operand], inputs: &[Operand], offset: i64, ty: Ty) {
+        match self.memory() {
+            Some(memory) => self.emit_access(opcode, results, inputs, memory.piece(offset, ty)),
+            None => self.emit(opcode, results, inputs),
+        }
+    }
 }

@@ -102,10 +102,9 @@ pub fn image_instruction(cx: &mut Cx<'_>) -> Option<()> {
         matches!(cx.f[root].opcode, op::G_AMDGPU_INTRIN_IMAGE_LOAD_D16 | op::G_AMDGPU_INTRIN_IMAGE_STORE_D16);
     let mut dwords: u32 = data.or(result).map_or(0, |data| cx.ty(data).dwords());
     operands.extend(immediates(cx, &request, dwords, is_half)?);
-    // With the bug, a gather packs its halves but reserves a register for each.
-    let is_packed: bool = is_half && !cx.has(condition::UNPACKED_D16_VMEM);
-    if is_packed && image.is(property::FOUR_TEXELS) && cx.has(condition::IMAGE_GATHER4_D16_BUG) {
-        dwords += 2;
+    if is_half && image.is(property::FOUR_TEXELS) && !cx.has(condition::UNPACKED_D16_VMEM) {
+        // With the bug, a gather packs its halves but reserves a register for each. None has three dwords of data.
+        dwords += if cx.has(condition::IMAGE_GATHER4_D16_BUG) { 2 } else { dwords % 2 };
     }
     let spelling: String = spelling(cx, &request, dwords, &address);
     let Some(result) = result else {
@@ -182,4 +181,28 @@ fn immediates(cx: &mut Cx<'_>, request: &Request<'_>, dwords: u32, is_half: bool
         (image.has_format(), flag(is_half)),
     ];
     Some(fields.into_iter().filter(|field| field.0).map(|field| field.1.into()).collect())
+}
+
+pub fn ray_instruction(cx: &mut Cx<'_>, result: VReg) -> Option<()> {
+    let inputs: Vec<Operand> = cx.f.inputs(cx.root()).to_vec();
+    let [_, address @ .., descriptor, is_half] = &inputs[..] else { return None };
+    let (mut operands, mut dwords): (Vec<Operand>, u32) = (Vec::new(), 0);
+    for part in address {
+        let tuple: VReg = in_tuple(cx, part.reg()?, Bank::Vgpr)?;
+        dwords += cx.ty(tuple).dwords();
+        operands.push(tuple.into());
+    }
+    operands.extend([in_tuple(cx, descriptor.reg()?, Bank::Sgpr)?.into(), *is_half]);
+    let (halves, ray_dwords): (&str, u32) = if is_half.int()? != 0 { ("_a16", 7) } else { ("", 10) };
+    let node: &str = ["", "64"].get(dwords.checked_sub(ray_dwords + 1)? as usize)?;
+    let apart: &str = match address.len() {
+        _ if cx.has(condition::GFX12_UP) => "",
+        1 => "_sa",
+        _ => "_nsa",
+    };
+    let spelling: String = format!("IMAGE_BVH{node}_INTERSECT_RAY{halves}{apart}{}", generation(cx)?);
+    let found: VReg = new_tuple(cx, Bank::Vgpr, 4)?;
+    emit_spelled(cx, &spelling, ops![found], &operands, None);
+    cx.replace(result, found);
+    Some(())
 }

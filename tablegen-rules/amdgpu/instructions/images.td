@@ -122,3 +122,26 @@ defvar legal_image_forms = [G_AMDGPU_INTRIN_IMAGE_LOAD, G_AMDGPU_INTRIN_IMAGE_LO
 // How many separate address registers an instruction can name: with a sampler, and without.
 def sample_address_limit : Setting<[When<Gfx12Up, 4>, When<Gfx11Up, 5>, When<Gfx103Up, 13>, When<NsaEncoding, 5>], 1>;
 def image_address_limit : Setting<[When<Gfx11Up, 5>, When<Gfx103Up, 13>, When<NsaEncoding, 5>], 1>;
+
+//===-- Ray tracing ---------------------------------------------------------===//
+
+def amdgcn_image_bvh_intersect_ray
+    : Intrinsic<(outs v4s32:$dst), (ins T0:$node, s32:$extent, v3s32:$origin, T1:$direction, T1:$inverse, v4s32:$rsrc), [MayLoad]>;
+// After $number come the addresses, the descriptor, and whether the directions are 16 bits wide. In $number, llc keeps
+// its own build's number for the machine instruction. wavesel writes 0 and goes by the other operands.
+def G_AMDGPU_BVH_INTERSECT_RAY : Generic<(outs v4s32:$dst), (ins Free:$number), [Variadic, MayLoad]>;
+
+// These also give the ray as it enters an instance.
+foreach name = ["BVH_DUAL", "BVH8"] in {
+  defvar is_dual = !eq(name, "BVH_DUAL");
+  defvar results = (outs v10s32:$dst, v3s32:$new_origin, v3s32:$new_direction);
+  defvar ray = (ins v3s32:$origin, v3s32:$direction, !if(is_dual, v2s32, s32):$offsets, v4s32:$rsrc);
+  def amdgcn_image_#!tolower(name)#_intersect_ray : Intrinsic<results, !con((ins s64:$node, s32:$extent, s8:$mask), ray), [MayLoad]>;
+  def G_AMDGPU_#name#_INTERSECT_RAY : Generic<results, !con((ins Imm:$number, s64:$node, v2s32:$extent_and_mask), ray), [MayLoad]>;
+  let Needs = [BvhDualBvh8Insts], Reads = [EXEC] in
+  def IMAGE_#name#_INTERSECT_RAY_gfx12
+      : Machine<(outs vreg_320:$vdata, vreg_96:$new_origin, vreg_96:$new_direction),
+                (ins vreg_64:$node, vreg_64:$extent_and_mask, vreg_96:$origin, vreg_96:$direction,
+                     !if(is_dual, vreg_64, vgpr_32):$offsets, sgpr_128:$srsrc), [MayLoad]>;
+}
+defvar instance_rays = [G_AMDGPU_BVH_DUAL_INTERSECT_RAY, G_AMDGPU_BVH8_INTERSECT_RAY];

@@ -2,6 +2,7 @@
 
 let Module = "legalize::buffers" in {
   def moves_three_halves : Predicate<(ins), "the memory operand is 48 bits wide">;
+  def split_buffer_access : Action<(ins $data), "the same access to $data, in narrower pieces">;
   def as_invariant_load : Action<(ins $ty), "marks the instructions that follow as loading a $ty that never changes">;
 }
 
@@ -87,13 +88,19 @@ defvar dword_types = [s32, v2s32, v3s32, v4s32];
 // LLVM selects only these; other vectors and pointers travel as their dwords.
 def BufferData : Either<!listconcat(dword_types, [s64, v2s16, v4s16])>;
 
+def NoBufferWidth : Both<[MultipleOf<by_bits, 8>, Except<Either<!foreach(n, [8, 16, 32, 64, 96, 128], Size<n>)>>]>;
+
 def legal_buffer_load : Legalize<[G_AMDGPU_BUFFER_LOAD], !listconcat([
+  Do<[Size<96>], (split_buffer_access $dst), [BeforeGfx7]>,
+  Do<[NoBufferWidth], (split_buffer_access $dst)>,
   Legal<[BufferData]>,
   LoadAs<Size<8>, s32, G_AMDGPU_BUFFER_LOAD_UBYTE>,
   LoadAs<Size<16>, s32, G_AMDGPU_BUFFER_LOAD_USHORT>,
 ], !foreach(type, dword_types, LoadAs<Size<!mul(type.Lanes, 32)>, type, G_AMDGPU_BUFFER_LOAD>))>;
 
 def legal_buffer_store : Legalize<[G_AMDGPU_BUFFER_STORE], !listconcat([
+  Do<[Size<96>], (split_buffer_access $vdata), [BeforeGfx7]>,
+  Do<[NoBufferWidth], (split_buffer_access $vdata)>,
   Legal<[BufferData]>,
   StoreAs<Size<8>, s32, G_AMDGPU_BUFFER_STORE_BYTE>,
   StoreAs<Size<16>, s32, G_AMDGPU_BUFFER_STORE_SHORT>,

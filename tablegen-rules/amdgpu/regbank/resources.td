@@ -2,10 +2,13 @@
 
 let Module = "regbank::resources" in {
   def map_image : Action<(ins), "the access with its descriptors in SGPRs and the rest in VGPRs">;
+  def map_ray : Action<(ins), "the intersection with its descriptor in SGPRs and the rest in VGPRs">;
   def load_in_lanes : Action<(ins $opcode, $voffset, $soffset, $offset), "the load by $opcode, 16 bytes at a time">;
 }
 
 def image_banks : Banks<legal_image_forms, [Do<[], (map_image)>]>;
+def ray_banks : Banks<[G_AMDGPU_BVH_INTERSECT_RAY], [Do<[], (map_ray)>]>;
+def instance_ray_banks : Banks<instance_rays, [OnVector<[], (places Waterfall:$rsrc)>]>;
 
 defvar buffer_accesses = !listconcat(fixed_buffer_accesses, buffer_atomics, OpcodesNamed<"G_AMDGPU_", [
   "BUFFER_LOAD", "BUFFER_LOAD_FORMAT", "BUFFER_LOAD_FORMAT_D16", "TBUFFER_LOAD_FORMAT", "TBUFFER_LOAD_FORMAT_D16",
