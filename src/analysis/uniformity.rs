@@ -8,6 +8,7 @@
 use std::collections::BTreeMap;
 
 use super::{Cfg, Cycle, Groups, Rank};
+use crate::amdgpu::image::named_intrinsic;
 use crate::builtin::{condition, constant, op, operand, property};
 use crate::mir::{Function, InstId, Operand, VReg};
 use crate::primitives::{Bank, RegFile, Ty};
@@ -32,6 +33,9 @@ pub fn is_source_of_divergence(function: &Function, tables: &Tables, inst: InstI
     let opcode = function[inst].opcode;
     if tables.is(opcode, property::DIVERGENT) {
         return true;
+    }
+    if opcode == op::G_AMDGPU_INTRIN_IMAGE_LOAD {
+        return named_intrinsic(function, tables, inst).is_none_or(|named| tables.is(named, property::DIVERGENT));
     }
     if tables.is(opcode, property::MAY_LOAD) && tables[opcode].form == Form::Generic {
         let is_per_lane =
