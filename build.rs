@@ -62,7 +62,10 @@ fn tables_source(tables: &Tables, files: &[SourceFile]) -> Result<String, std::f
         let rows: String = match name {
             "places" => rows.replace('[', "[Place::").replace(", ", ", Place::"),
             "opcodes" => rows.replace("form: ", "form: Form::"),
-            _ => rows.replace("file: Named", "file: RegFile::Named").replace("gpr, halves", "gpr_FILE, halves"),
+            _ => rows
+                .replace("file: Named", "file: RegFile::Named")
+                .replace("file: Ttmp", "file: RegFile::Ttmp")
+                .replace("gpr, halves", "gpr_FILE, halves"),
         };
         writeln!(
             out,

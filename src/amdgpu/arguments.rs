@@ -1,8 +1,8 @@
 //! The registers that hold a function's special arguments.
 
-use crate::builtin::{condition, op};
+use crate::builtin::{condition, constant, op};
 use crate::engine::Cx;
-use crate::mir::{Argument, BlockId, Function, InstId, TextId, VReg, ops};
+use crate::mir::{Access, Argument, BlockId, Function, InstId, MemOperand, Operand, TextId, VReg, ops};
 use crate::primitives::{Bank, PhysReg, RegFile, Ty};
 use crate::rules::tables::ClassId;
 use crate::target::Subtarget;
@@ -98,6 +98,48 @@ pub fn implicit_argument_offset(cx: &Cx<'_>) -> i64 {
     let is_known_system: bool = cx.has(condition::IS_HSA) || cx.has(condition::IS_PAL) || cx.has(condition::IS_MESA);
     let align: u64 = if cx.has(condition::IS_HSA) { 8 } else { 4 };
     u64::from(cx.f.info.kernarg_bytes).next_multiple_of(align) as i64 + if is_known_system { 0 } else { 36 }
+}
+
+pub fn load_implicit_argument(cx: &mut Cx<'_>, offset: i64, ty: Ty) -> VReg {
+    let pointer: Ty = Ty::pointer(constant::CONSTANT_SPACE as u32);
+    let (base, offset): (VReg, VReg) =
+        (cx.build(op::AMDGCN_IMPLICITARG_PTR, pointer, &[]), cx.constant(Ty::S64, offset));
+    let (address, value): (VReg, VReg) = (cx.build(op::G_PTR_ADD, pointer, ops![base, offset]), cx.f.new_reg(ty));
+    let access: Access = Access(Access::LOAD.0 | Access::DEREFERENCEABLE.0 | Access::INVARIANT.0);
+    let memory: MemOperand = MemOperand::new(access, ty, constant::CONSTANT_SPACE as u32, (ty.bits() / 8).into());
+    cx.emit_access(op::G_LOAD, ops![value], ops![address], memory);
+    cx.f.resolve(value)
+}
+
+pub fn taken_return_address(cx: &mut Cx<'_>, register: PhysReg) -> VReg {
+    note_once(&mut cx.f.info.frame_facts, "isReturnAddressTaken");
+    let address: VReg = live_in(cx, register, Ty::S64);
+    cx.f[address].bank = Bank::Sgpr;
+    address
+}
+
+pub fn note_whole_wave_start(cx: &mut Cx<'_>) {
+    note_once(&mut cx.f.info.function_facts, "hasInitWholeWave");
+}
+
+fn note_once(facts: &mut Vec<&'static str>, fact: &'static str) {
+    if !facts.contains(&fact) {
+        facts.push(fact);
+    }
+}
+
+/// The register that `llvm.read_register` or `llvm.write_register` names with a metadata node.
+pub fn named_register(cx: &Cx<'_>, node: Operand, ty: Ty) -> Option<PhysReg> {
+    let Operand::Text(node) = node else { return None };
+    let name: &str = cx.f.info.environment.strings.get(cx.f.text(node))?;
+    let register: PhysReg = PhysReg::from_name(&name.replace("flat_scratch", "flat_scr"))?;
+    let is_offered: bool = ["m0", "exec"].iter().any(|start| name.starts_with(start))
+        || (name.starts_with("flat_scratch") && cx.has(condition::FLAT_ADDRESS_SPACE));
+    (is_offered && register.bits() == ty.bits()).then_some(register)
+}
+
+pub fn write_register(cx: &mut Cx<'_>, register: PhysReg, value: VReg) {
+    cx.emit(op::COPY, ops![register], ops![value]);
 }
 
 /// Records the SGPRs that pad a kernel's user SGPRs to sixteen.

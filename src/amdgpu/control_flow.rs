@@ -3,7 +3,7 @@
 use crate::builtin::{class, condition, op, property};
 use crate::engine::Cx;
 use crate::mir::{BlockId, Inst, InstId, Operand, VReg, ops};
-use crate::primitives::{Bank, PhysReg, Predicate, Ty};
+use crate::primitives::{Bank, PhysReg, Predicate, RegFile, Ty};
 use crate::rules::tables::Opcode;
 
 /// Turns a branch on `llvm.amdgcn.if`, `else` or `loop` into the pseudo that masks `exec`.
@@ -39,12 +39,18 @@ pub fn branch_on_exec(cx: &mut Cx<'_>, pseudo: Opcode, flag: VReg, target: Block
 
 /// Whether a lane mask has zeros for the lanes that are inactive in this block, as a vector compare leaves them.
 fn is_zero_when_inactive(cx: &Cx<'_>, mask: VReg, depth: u32) -> bool {
-    let source: VReg = cx.source(mask);
-    let Some(def) = cx.f.def_of(source).filter(|def| depth < 4 && cx.f[*def].block == cx.block) else { return false };
+    let Some(def) = cx.f.def_of(cx.f.resolve(mask)).filter(|def| depth < 6 && cx.f[*def].block == cx.block) else {
+        return false;
+    };
     let holds_for =
         |index: usize| cx.input(def, index).is_some_and(|input| is_zero_when_inactive(cx, input, depth + 1));
     match cx.f[def].opcode {
-        _ if cx.bank(source) != Bank::Vcc => false,
+        // A copy from another bank is a compare, unless it copies a constant.
+        op::COPY => match cx.input(def, 0) {
+            Some(input) if cx.bank(input) == Bank::Vcc => holds_for(0),
+            Some(input) => cx.ty(input) == Ty::S1 && cx.constant_of(input).is_none(),
+            None => false,
+        },
         op::G_ICMP => cx.input(def, 1).is_some_and(|input| cx.ty(input) != Ty::S1),
         op::G_FCMP => cx.f.inputs(def).first() != Some(&Predicate(15).into()),
         op::G_AMDGPU_COPY_VCC_SCC => true,
@@ -77,4 +83,16 @@ pub fn renamed(cx: &mut Cx<'_>, opcode: Opcode) {
     inst.opcode = opcode;
     let inst: InstId = cx.f.add_inst(inst);
     cx.place(inst);
+}
+
+pub fn test_numbered(_: &Cx<'_>, number: i64, is_float: bool) -> Option<Predicate> {
+    Predicate::from_code(number).filter(|test| test.is_float() == is_float)
+}
+
+pub fn trap_with_queue(cx: &mut Cx<'_>, id: i64, queue: VReg) {
+    let register: PhysReg = PhysReg::new(RegFile::Sgpr, 0, 2);
+    cx.emit(op::COPY, ops![register], ops![queue]);
+    let trap: InstId = cx.create(op::S_TRAP, &[], ops![id]);
+    cx.f.add_implicit(trap, register.into());
+    cx.submit(trap);
 }

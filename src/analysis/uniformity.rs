@@ -176,11 +176,35 @@ impl Analysis<'_> {
             return false;
         }
         let inputs = || function.all_operands(inst).iter().filter_map(|operand| operand.used_reg());
-        let has_choice = || inputs().zip(inputs().skip(1)).any(|(a, b)| a != b);
         inputs().any(|reg| {
             function[reg].is_divergent || self.found.cycle_left_apart(function, self.cfg, reg, block).is_some()
-        }) || (self.found.joins[block as usize] && self.tables.is(opcode, property::PHI) && has_choice())
+        }) || (self.found.joins[block as usize]
+            && self.tables.is(opcode, property::PHI)
+            && self.has_choice(inst, block))
             || is_source_of_divergence(function, self.tables, inst)
+    }
+
+    /// Whether lanes that reach a phi by different edges may get different values.
+    ///
+    /// An undefined input does not count if the wave goes on from its block to that of every defined one: an SGPR
+    /// then ends up with the defined value whenever a lane needs it.
+    fn has_choice(&self, phi: InstId, block: Rank) -> bool {
+        let (function, cfg): (&Function, &Cfg) = (self.function, self.cfg);
+        let inputs = |wants_undefined: bool| {
+            let pairs = function.inputs(phi).as_chunks::<2>().0.iter();
+            pairs.filter_map(|[value, from]| Some((value.reg()?, cfg.rank(function, from.block()?)))).filter(
+                move |(value, _)| {
+                    function.def_of(*value).is_some_and(|def| function[def].opcode == op::G_IMPLICIT_DEF)
+                        == wants_undefined
+                },
+            )
+        };
+        let Some((first, _)) = inputs(false).next() else { return false };
+        let is_direct = |from: Rank| -> bool { from < block && cfg.cycles_left(from, block).next().is_none() };
+        let is_overridden = |early: Rank| -> bool {
+            is_direct(early) && inputs(false).all(|(_, late)| is_direct(late) && cfg.dominates(early, late))
+        };
+        inputs(false).any(|(value, _)| value != first) || !inputs(true).all(|(_, from)| is_overridden(from))
     }
 
     /// Tells whether a result has become divergent.

@@ -88,6 +88,8 @@ pub type Globals = IndexMap<String, Global, FxBuildHasher>;
 #[derive(Clone, Debug, Default)]
 pub struct Environment {
     pub globals: Globals,
+    /// The metadata nodes that hold just one string, by name.
+    pub strings: IndexMap<String, String, FxBuildHasher>,
     pub triple: Option<String>,
     pub code_object_version: Option<u32>,
 }

@@ -54,6 +54,10 @@ pub fn to_bank(cx: &mut Cx<'_>, reg: VReg, bank: Bank) -> VReg {
             placed(cx, op::G_TRUNC, Bank::Vgpr, ty, ops![word])
         }
         (_, Bank::Sgpr) => first_lane(cx, reg),
+        (Bank::Sgpr, Bank::Vcc) => match boolean_word(cx, reg).filter(|word| cx.constant_of(*word).is_none()) {
+            Some(word) => placed(cx, op::G_AMDGPU_COPY_VCC_SCC, bank, ty, ops![word]),
+            None => placed(cx, op::COPY, bank, ty, ops![reg]),
+        },
         _ => placed(cx, op::COPY, bank, ty, ops![reg]),
     }
 }
@@ -93,6 +97,10 @@ fn is_boolean(cx: &Cx<'_>, reg: VReg, depth: u32) -> bool {
         op::G_ICMP | op::G_FCMP | op::G_AMDGPU_COPY_SCC_VCC => true,
         op::G_UADDO | op::G_USUBO | op::G_UADDE | op::G_USUBE => cx.result(def, 1) == Some(cx.source(reg)),
         op::G_ZEXT => cx.input(def, 0).is_some_and(|input| cx.ty(input) == Ty::S1),
+        // A phi that still has its `s1` inputs is about to get them as 0 or 1.
+        op::G_PHI => (0..cx.f.inputs(def).len()).step_by(2).all(|index| {
+            index < 16 && (cx.input(def, index).is_some_and(|input| cx.ty(input) == Ty::S1) || is_input_boolean(index))
+        }),
         op::G_AND => is_input_boolean(0) || is_input_boolean(1),
         op::G_OR | op::G_XOR => is_input_boolean(0) && is_input_boolean(1),
         _ => matches!(cx.constant_of(reg), Some(0 | 1)),
@@ -104,12 +112,15 @@ fn zero_or_one(cx: &mut Cx<'_>, reg: VReg) -> VReg {
     if cx.bank(reg) == Bank::Vcc {
         return placed(cx, op::G_AMDGPU_COPY_SCC_VCC, Bank::Sgpr, Ty::S32, ops![reg]);
     }
-    if let Some(value) = cx.constant_of(reg) {
+    if let Some(value) = cx.constant_of(reg).or(cx.is_undef(reg).then_some(0)) {
         return placed(cx, op::G_CONSTANT, Bank::Sgpr, Ty::S32, &[Operand::Int { bits: 32, value: value & 1 }]);
     }
     let bit: VReg = to_bank(cx, reg, Bank::Sgpr);
-    let word: Option<VReg> = cx.foldable(bit, op::G_TRUNC).and_then(|def| cx.input(def, 0));
-    let word: Option<VReg> =
-        word.filter(|word| cx.ty(*word) == Ty::S32 && cx.bank(*word) == Bank::Sgpr && is_boolean(cx, *word, 0));
-    word.unwrap_or_else(|| placed(cx, op::G_ZEXT, Bank::Sgpr, Ty::S32, ops![bit]))
+    boolean_word(cx, bit).unwrap_or_else(|| placed(cx, op::G_ZEXT, Bank::Sgpr, Ty::S32, ops![bit]))
+}
+
+/// The SGPR that an `s1` was truncated from, if that holds 0 or 1.
+fn boolean_word(cx: &Cx<'_>, bit: VReg) -> Option<VReg> {
+    let word: VReg = cx.input(cx.foldable(bit, op::G_TRUNC)?, 0)?;
+    (cx.ty(word) == Ty::S32 && cx.bank(word) == Bank::Sgpr && is_boolean(cx, word, 0)).then_some(word)
 }

@@ -4,6 +4,7 @@
 
 mod convert;
 pub mod copies;
+mod lane_masks;
 pub mod phis;
 pub mod resources;
 mod temporal;
@@ -26,7 +27,9 @@ pub fn run(job: &mut Job<'_>, cfg: &Cfg) {
     let divergence: Divergence = Divergence::analyze(job.function, job.target, cfg);
     let mut cx: Cx<'_> = Cx::new(job, cfg, Stage::RegBank, visit);
     cx.divergence = divergence;
-    temporal::keep_last_values(&mut cx);
+    let first_merged: VReg = VReg(cx.f.regs.len() as u32);
+    lane_masks::merge_phis(&mut cx);
+    temporal::keep_last_values(&mut cx, first_merged);
     cx.walk_down();
     for block in &cfg.order {
         for index in 0..cx.f[*block].insts.len() {

@@ -1,12 +1,13 @@
 //! Banks for phis, whose inputs along back edges have none yet.
 
 use super::convert::{convert, define, placed, to_bank};
+use super::lane_masks::gathers_lanes;
 use super::{ALL_SCALAR, bank_for};
-use crate::builtin::{op, property};
+use crate::builtin::{class, op, property};
 use crate::engine::Cx;
 use crate::mir::{InstId, VReg, ops};
 use crate::primitives::{Bank, Ty};
-use crate::rules::tables::{Opcode, Place};
+use crate::rules::tables::{ClassId, Opcode, Place};
 
 /// How many instructions to look ahead for one phi.
 const LOOKAHEAD: u32 = 24;
@@ -33,8 +34,11 @@ fn choose_bank(cx: &mut Cx<'_>, result: VReg) -> Bank {
     let (phi, mut fuel): (InstId, u32) = (cx.root(), LOOKAHEAD);
     let inputs: Vec<VReg> = cx.f.inputs(phi).iter().filter_map(|input| input.reg()).collect();
     let given: Bank = cx.f[result].bank;
+    // Per lane, these would lack the value for the lanes that come by another edge, where a first lane may be read.
+    let has_gaps: bool = cx.ty(result) == Ty::S1 || inputs.iter().any(|input| cx.is_undef(*input));
     match given {
         Bank::None if cx.divergence.is_exec_mask(result) => Bank::Sgpr,
+        Bank::None if !cx.f[result].is_divergent && has_gaps && gathers_lanes(cx, phi) => Bank::Sgpr,
         Bank::None if inputs.iter().all(|input| cx.bank(*input) == Bank::Agpr) && !inputs.is_empty() => Bank::Agpr,
         Bank::None if !cx.f[result].is_divergent && inputs.iter().all(|input| stays_scalar(cx, *input, &mut fuel)) => {
             Bank::Sgpr
@@ -46,8 +50,13 @@ fn choose_bank(cx: &mut Cx<'_>, result: VReg) -> Bank {
 
 pub fn map_phi(cx: &mut Cx<'_>, result: VReg) {
     let (bank, opcode): (Bank, Opcode) = (choose_bank(cx, result), cx.f[cx.root()].opcode);
-    if cx.ty(result) != Ty::S1 {
+    if cx.ty(result) != Ty::S1 || bank == Bank::Vcc {
         cx.f[result].bank = bank;
+        // llc selects no generic phi of lane masks.
+        let opcode: Opcode = if bank == Bank::Vcc { op::PHI } else { opcode };
+        if bank == Bank::Vcc && cx.f[result].class == ClassId::NONE {
+            cx.f[result].class = cx.target.class(class::LANE_MASK);
+        }
         return cx.derive_phi(
             opcode,
             result,

@@ -113,6 +113,10 @@ impl<'a> IrModule<'a> {
             }
         }
         environment.globals.extend(variables.into_iter().map(|(name, text)| (name.to_owned(), module.variable(text))));
+        let string = |text: &str| Some(text.strip_prefix("!{!\"")?.strip_suffix("\"}")?.to_owned());
+        environment
+            .strings
+            .extend(module.named.iter().filter_map(|(name, text)| Some(((*name).to_owned(), string(text)?))));
         let flags = module
             .named
             .get("!llvm.module.flags")

@@ -1,5 +1,6 @@
 // Calls, lane and wave intrinsics, barriers and messages.
 
+include "amdgpu/legalize/calls.td"
 include "amdgpu/legalize/lanes.td"
 include "amdgpu/legalize/messages.td"
 include "amdgpu/regbank/calls.td"

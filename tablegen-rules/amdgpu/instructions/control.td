@@ -18,7 +18,6 @@ def SI_RETURN_TO_EPILOG : Machine<(outs), (ins), leaves>;
 def S_SETPC_B64 : Machine<(outs), (ins sreg_64:$address), leaves>;
 def S_SETPC_B64_return : Machine<(outs), (ins sreg_64:$address), leaves>;
 def SI_MASKED_UNREACHABLE : Machine<(outs), (ins), [SideEffects]>;
-def S_NOP : Machine<(outs), (ins Imm:$count), [SideEffects]>;
 
 class MasksExec<dag results, dag inputs, list<Property> properties>
     : Salu<results, inputs, [EXEC, SCC], [EXEC], !listconcat([ChangesExec, SideEffects], properties)>;

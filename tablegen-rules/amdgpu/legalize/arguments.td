@@ -22,12 +22,24 @@ let Module = "amdgpu::arguments" in {
   def live_in : Action<(ins $reg, $ty), "the value of $reg on entry, as a $ty">;
   def work_item_bits : Function<(ins $axis), "the number of bits in a work-item id">;
   def group_is_one_wave : Predicate<(ins), "a work-group fits one wave">;
+  def named_register : Function<(ins $name, $ty), "$name is a register that holds a $ty">;
+  def write_register : Action<(ins $register, $value), "a copy of $value to $register">;
   def implicit_argument_offset : Function<(ins), "where the implicit arguments follow a kernel's own">;
 }
 
 class ReadArgument<ArgumentName name> : Do<[], (read_argument name, $dst), when = [(has_argument name)]>;
 // An attribute such as "amdgpu-no-queue-ptr" has promised that the value is not used.
 def absent_argument : Do<[], (G_IMPLICIT_DEF)>;
+
+// From gfx12 on, the hardware leaves these ids in the trap handler's registers.
+foreach number = ["7", "8", "9"] in
+  def TTMP#number : Register<"ttmp"#number>;
+let Needs = [ArchitectedSgprs] in {
+  def architected_group_x : Lower<(amdgcn_workgroup_id_x), (s32 (COPY TTMP9))>;
+  def architected_group_y : Lower<(amdgcn_workgroup_id_y), (G_AND (s32 (COPY TTMP7)), 0xffff)>;
+  def architected_group_z : Lower<(amdgcn_workgroup_id_z), (G_LSHR (s32 (COPY TTMP7)), 16)>;
+  def architected_wave_id : Lower<(amdgcn_wave_id), (G_UBFX (s32 (COPY TTMP8)), 25, 5)>;
+}
 
 foreach axis = ["x", "y", "z"] in {
   defvar item = !cast<ArgumentName>("work_item_"#axis);

@@ -3,3 +3,7 @@
 def call_banks : Banks<[G_SI_CALL], [Map<Always, [], Anywhere, (places Waterfall:$callee)>]>;
 def tail_call_banks : Banks<[SI_TCRETURN, SI_TCRETURN_GFX, SI_CS_CHAIN_TC_W32, SI_CS_CHAIN_TC_W64,
                              SI_CS_CHAIN_TC_W32_DVGPR, SI_CS_CHAIN_TC_W64_DVGPR], [Map<Always, [], Sgpr>]>;
+
+def whole_wave_banks : Banks<[G_AMDGPU_WHOLE_WAVE_FUNC_SETUP, G_AMDGPU_WHOLE_WAVE_FUNC_RETURN], [Map<Always, [], Vcc>]>;
+def whole_wave_tail_call_banks : Banks<[SI_TCRETURN_GFX_WholeWave], [Map<Always, [], Sgpr, (places Vcc:$lanes)>]>;
+def ending_banks : Banks<[returnaddress, amdgcn_endpgm, amdgcn_unreachable], [Map<Always, [], Sgpr>]>;

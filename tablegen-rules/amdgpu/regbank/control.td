@@ -1,6 +1,7 @@
 // Branches, and the pseudos of structured control flow.
 
 def branch_banks : Banks<[G_BR], [Map<Always, [], Anywhere>]>;
+def indirect_branch_banks : Banks<[G_BRINDIRECT], [Map<Uniform, [], Sgpr>]>;
 def brcond_banks : Banks<[G_BRCOND], [Map<AllScalar, [], Scc>, Map<Always, [s1], Vcc>, Map<Always, [], Sgpr>]>;
 
 def if_banks : Banks<[SI_IF, amdgcn_if_break], [Map<Always, [], Sgpr, (places Vcc:$condition)>]>;

@@ -1,3 +1,3 @@
 // Barriers, messages, counters and hardware registers.
 
-def message_banks : Banks<[amdgcn_s_barrier, amdgcn_wave_barrier], [Map<Always, [], Sgpr>]>;
+def scalar_command_banks : Banks<scalar_commands, [Map<Always, [], Sgpr>]>;

@@ -4,6 +4,7 @@ let Module = "amdgpu::control_flow" in
 def active_lanes : Action<(ins $mask), "$mask with a zero for each inactive lane">;
 
 def select_branch : Select<(G_BR $target), (S_BRANCH $target)>;
+def select_indirect_branch : Select<(G_BRINDIRECT Size<64>:$address), (S_SETPC_B64 $address)>;
 
 def select_brcond : Selects<[G_BRCOND], [
   Do<[Sgpr32], (do (set SCC, (COPY $condition)), (S_CBRANCH_SCC1 $target))>,

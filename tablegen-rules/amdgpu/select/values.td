@@ -36,7 +36,6 @@ def select_copy_to_mask : Selects<[COPY], [
 // A lane mask may hold anything for the inactive lanes.
 def select_mask_to_scalar : Select<(G_AMDGPU_COPY_SCC_VCC $a), (do (live (S_AND_MASK $a, exec_mask)), (COPY SCC))>;
 def select_scalar_to_mask : Select<(G_AMDGPU_COPY_VCC_SCC $a), (do (set SCC, (COPY $a)), (S_CSELECT_MASK exec_mask, 0))>;
-def select_readfirstlane : Select<(amdgcn_readfirstlane Size<32>:$a), (V_READFIRSTLANE_B32 $a)>;
 
 def select_as_copy : Selects<[G_FREEZE, G_CONSTANT_FOLD_BARRIER, G_ASSERT_SEXT, G_ASSERT_ZEXT, G_ASSERT_ALIGN, G_BITCAST,
                               G_PTRTOINT, G_INTTOPTR], [Do<[], (COPY $a)>]>;
