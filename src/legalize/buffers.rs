@@ -19,6 +19,14 @@ pub fn as_invariant_load(cx: &mut Cx<'_>, ty: Ty) {
     cx.focus.memory = cx.f.add_memory(MemOperand::new(access, ty, 0, (ty.bits() / 8).min(4).into()));
 }
 
+/// The register and the field for the address `bytes` further on.
+pub fn displaced(cx: &mut Cx<'_>, voffset: Operand, field: i64, bytes: i64) -> (Operand, i64) {
+    match field.saturating_add(bytes) {
+        sum if sum <= cx.setting(setting::BUFFER_OFFSET_LIMIT) => (voffset, sum),
+        _ => (cx.build(op::G_ADD, Ty::S32, ops![voffset, bytes]).into(), field),
+    }
+}
+
 /// The root loads or stores `data`. Its first piece is the greatest power of two that leaves a rest.
 pub fn split_buffer_access(cx: &mut Cx<'_>, data: VReg) -> Option<Operand> {
     let (opcode, ty): (Opcode, Ty) = (cx.f[cx.root()].opcode, cx.ty(data));
@@ -30,10 +38,7 @@ pub fn split_buffer_access(cx: &mut Cx<'_>, data: VReg) -> Option<Operand> {
     let mut loaded: Vec<VReg> = Vec::new();
     for start in (0..ty.bits()).step_by(first as usize) {
         let (piece, bytes): (Ty, i64) = (Ty::scalar(first.min(ty.bits() - start)), (start / 8).into());
-        let (voffset, offset): (Operand, Operand) = match offset.int()?.checked_add(bytes)? {
-            sum if sum <= cx.setting(setting::BUFFER_OFFSET_LIMIT) => (voffset, sum.into()),
-            _ => (cx.build(op::G_ADD, Ty::S32, ops![voffset, bytes]).into(), offset),
-        };
+        let (voffset, offset): (Operand, i64) = displaced(cx, voffset, offset.int()?, bytes);
         let part: VReg = if is_load { cx.f.new_reg(piece) } else { cx.slice(data, start, piece) };
         let operands: &[Operand] = ops![part, descriptor, index, voffset, soffset, offset, aux, has_index];
         let (results, inputs): (&[Operand], &[Operand]) = operands.split_at(is_load.into());

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::amdgpu::image::Image;
 use crate::builtin::operand;
 use crate::engine::Cx;
-use crate::legalize::buffers::WIDEST_ACCESS;
+use crate::legalize::buffers::{WIDEST_ACCESS, displaced};
 use crate::mir::{Operand, VReg, ops};
 use crate::primitives::Ty;
 use crate::rules::tables::{Opcode, Place};
@@ -25,14 +25,15 @@ fn map_descriptors_from(cx: &mut Cx<'_>, first: usize) {
     super::map(cx, cx.root(), |_| Place::Vgpr, |index| if index < first { Place::Vgpr } else { Place::Waterfall });
 }
 
-pub fn load_in_lanes(cx: &mut Cx<'_>, opcode: Opcode, voffset: Operand, soffset: Operand, offset: u32) -> Option<VReg> {
+pub fn load_in_lanes(cx: &mut Cx<'_>, opcode: Opcode, voffset: Operand, soffset: Operand, offset: i64) -> Option<VReg> {
     let ty: Ty = cx.ty(cx.result(cx.root(), 0)?);
     let [descriptor, _, policy] = *cx.f.inputs(cx.root()) else { return None };
     let piece: Ty = if ty.bits() > WIDEST_ACCESS { Ty::S32.times(WIDEST_ACCESS / 32) } else { ty };
     let mut pieces: SmallVec<[VReg; 8]> = SmallVec::new();
     for at in (0..ty.bits()).step_by(piece.bits() as usize).map(|bit| bit / 8) {
         let result: VReg = cx.f.new_reg(piece);
-        let inputs: &[Operand] = ops![descriptor, 0, voffset, soffset, offset + at, policy, 0];
+        let (voffset, offset): (Operand, i64) = displaced(cx, voffset, offset, at.into());
+        let inputs: &[Operand] = ops![descriptor, 0, voffset, soffset, offset, policy, 0];
         cx.emit_piece(opcode, ops![result], inputs, at.into(), piece);
         pieces.push(cx.f.resolve(result));
     }

@@ -16,9 +16,9 @@ defvar buffer_accesses = !listconcat(fixed_buffer_accesses, buffer_atomics, Opco
 def buffer_banks : Banks<buffer_accesses, [OnVector<[], (places Waterfall:$rsrc, Waterfall:$soffset)>]>;
 def buffer_to_lds_banks : Banks<buffer_loads_to_lds, [OnVector<[], (places Waterfall:$rsrc, Sgpr:$lds, Waterfall:$soffset)>]>;
 
-// The offset of a scalar load as the three of a buffer load. The field leaves room for the later pieces of a wide
-// load. Before gfx8, the bounds check misses a constant in the scalar offset.
-def fits_offset_field : Macro<(ins $n), (within $n, 0, (minus buffer_offset_limit, 48))>;
+// The offset of a scalar load as the three of a buffer load. Before gfx8, the bounds check misses a constant in the
+// scalar offset.
+def fits_offset_field : Macro<(ins $n), (within $n, 0, buffer_offset_limit)>;
 def OffsetInLanes : Fragment<[
   Case<(imm $n), (yield 0, 0, $n), [(fits_offset_field $n)]>,
   Case<(G_ADD InVgpr:$base, (imm $n)), (yield $base, 0, $n), [(fits_offset_field $n)]>,

@@ -69,8 +69,9 @@ foreach name = ["SWAP", "ADD", "SUB", "SMIN", "UMIN", "SMAX", "UMAX", "AND", "OR
 foreach name = ["MIN", "MAX"] in
   def select_buffer_f#!tolower(name) : SelectAtomic<"F"#name, [Updates<s32, "F"#name>, Updates<s64, name#"_F64">]>;
 def select_buffer_fadd : SelectAtomic<"FADD", [Updates<s32, "ADD_F32">, Updates<s64, "ADD_F64">, Updates<v2s16, "PK_ADD_F16">]>;
-def select_buffer_cond_sub : SelectAtomic<"COND_SUB_U32", [Updates<s32, "COND_SUB_U32">]>;
-def select_buffer_sub_clamp : SelectAtomic<"SUB_CLAMP_U32", [Updates<s32, "CSUB">]>;
+// These two exist only with a result.
+foreach names = [["COND_SUB_U32", "COND_SUB_U32"], ["SUB_CLAMP_U32", "CSUB"]] in
+  def select_buffer_#!tolower(names[0]) : SelectBuffer<"BUFFER_ATOMIC_"#names[0], !tail(Updates<s32, names[1]>.Rows)>;
 
 defvar swap_pair = (vreg_64 (REG_SEQUENCE $vdata, sub0, $cmp, sub1));
 defvar wide_swap_pair = (vreg_128 (REG_SEQUENCE $vdata, sub0_sub1, $cmp, sub2_sub3));
