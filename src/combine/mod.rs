@@ -1,5 +1,7 @@
 //! Simplifies legal code. A combine builds only legal instructions, and nothing checks that it does.
 
+pub mod known_bits;
+
 use crate::analysis::Cfg;
 use crate::engine::{Cx, Job};
 use crate::mir::InstId;

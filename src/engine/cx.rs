@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::walk::PhiInput;
 use super::{NativeFn, NearMiss};
 use crate::analysis::{Cfg, Divergence};
+use crate::combine::known_bits::Known;
 use crate::mir::{BlockId, Flags, Function, InstId, MemOperand, Operand, TextId, VReg};
 use crate::primitives::{Bank, Ty};
 use crate::rules::tables::{ConditionId, RuleId, SettingId, Span, Stage, Tables};
@@ -90,6 +91,8 @@ pub struct Cx<'a> {
     pub waterfalls: Vec<(InstId, usize)>,
     /// Results of this block for the stage to use again, by source and a number of the stage's choice.
     pub reusable: FxHashMap<(VReg, u32), VReg>,
+    /// What is known of the bits of each register, as far as rules have asked.
+    pub known: Vec<Known>,
     /// The stage's way to deal with an instruction. It sees those that rules build, too.
     pub(super) visit: fn(&mut Cx<'_>, InstId),
     pub(super) natives: &'a [NativeFn],
@@ -133,6 +136,7 @@ impl<'a> Cx<'a> {
             may_defer: false,
             waterfalls: Vec::new(),
             reusable: FxHashMap::default(),
+            known: Vec::new(),
             phis: Vec::new(),
             phi_inputs: Vec::new(),
             slots: Vec::new(),

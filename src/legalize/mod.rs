@@ -6,6 +6,7 @@ pub mod buffers;
 pub mod bulk_memory;
 pub mod images;
 pub mod reshape;
+pub mod wide;
 
 use crate::analysis::Cfg;
 use crate::builtin::op;

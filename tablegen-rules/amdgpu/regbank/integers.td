@@ -1,6 +1,160 @@
-// Integer arithmetic and logic.
+// Integer instructions. The scalar unit has no 16-bit forms, and the vector unit few 64-bit ones.
 
-def bitwise_banks : Banks<[G_AND, G_OR, G_XOR], [Map<AllScalar, [], Scc>, OnVector<>]>;
-def arithmetic_banks : Banks<[G_ADD, G_SHL, G_LSHR], [OnScalar<>, OnVector<>]>;
-def condition_banks : Banks<[G_ICMP, G_SELECT], [Map<AllScalar, [], Scc>, OnVector<>]>;
-def zext_banks : Banks<[G_ZEXT], [Do<[s32, Mask], (G_SELECT $a, 1, 0)>, OnScalar<>, Map<Always, [], VgprBits>]>;
+class WidenOnScalar<Opcode extension, int index = 0>
+    : DoOnScalar<!if(index, [Any, s16], [s16]), (widen index, s32, extension)>;
+def unpack_on_scalar : DoOnScalar<[v2s16], (split_lanes 1)>;
+def on_scalar_with_booleans : Map<AllScalar, [], Scc>;
+def in_dwords : SplitBits<[Size<64>], s32>;
+
+//===-- Arithmetic ----------------------------------------------------------===//
+
+foreach name = ["ADD", "SUB"] in
+  def !tolower(name)#_banks : Banks<[!cast<Opcode>("G_"#name)], [
+    WidenOnScalar<G_ANYEXT>,
+    unpack_on_scalar,
+    OnScalar<>,
+    OnVector<>,
+  ]>;
+
+def carry_banks : Banks<[G_UADDO, G_USUBO, G_UADDE, G_USUBE], [on_scalar_with_booleans, OnVector<>]>;
+def sadde_banks : Banks<[G_SADDE], [Use<[], signed_add_with_carry>]>;
+def ssube_banks : Banks<[G_SSUBE], [Use<[], signed_subtract_with_borrow>]>;
+
+foreach sign = both_signs in
+  def sign.Lower#min_max_banks : Banks<[sign.Min, sign.Max], [
+    WidenOnScalar<sign.Extend>,
+    unpack_on_scalar,
+    OnScalar<>,
+    OnVector<>,
+  ]>;
+
+def abs_banks : Banks<[G_ABS], [WidenOnScalar<G_SEXT>, unpack_on_scalar, OnScalar<>, Do<[], (G_SMAX $a, (G_SUB 0, $a))>]>;
+
+def vector_only_integer_banks : Banks<[G_UADDSAT, G_USUBSAT, G_SADDSAT, G_SSUBSAT, G_BSWAP, G_AMDGPU_SMED3, G_AMDGPU_UMED3,
+                                       G_AMDGPU_CVT_PK_I16_I32, amdgcn_mulhi_u24, amdgcn_mulhi_i24, amdgcn_ubfe,
+                                       amdgcn_sbfe, amdgcn_alignbyte, amdgcn_bitop3], [OnVector<>]>;
+
+def pointer_banks : Banks<[G_PTR_ADD, G_PTRMASK], [OnScalar<>, OnVector<>]>;
+
+//===-- Products ------------------------------------------------------------===//
+
+def mul_banks : Banks<[G_MUL], [
+  WidenOnScalar<G_ANYEXT>,
+  unpack_on_scalar,
+  OnScalar<>,
+  Do<[s64], (multiplied $a, $b)>,
+  OnVector<>,
+]>;
+
+def mulh_banks : Banks<[G_UMULH, G_SMULH], [OnScalar<needs = [Gfx9Up]>, OnVector<>]>;
+
+class WhereScalar<Row row> : Use<[], row> { let InState = AllScalar; }
+
+foreach sign = both_signs in {
+  defvar name = sign.MachineLetter#"64_"#sign.MachineLetter#"32";
+  defvar mad = !cast<Opcode>("G_AMDGPU_MAD_"#name);
+  def sign.Lower#mad_banks : Banks<[mad], [
+    WhereScalar<ProductInHalves<sign.MulHigh>>,
+    WhereScalar<ProductAndSumInHalves<sign.MulHigh>>,
+    OnVector<>,
+  ]>;
+  def sign.Lower#_narrow_product_banks : Banks<[!cast<Opcode>("G_AMDGPU_S_MUL_"#name)], [
+    OnScalar<>,
+    Do<[], (mad (low_word $a), (low_word $b), 0)>,
+  ]>;
+
+  defvar suffix = !tolower(sign.MachineLetter)#"24";
+  def mul_#suffix#_banks : Banks<[!cast<Opcode>("amdgcn_mul_"#suffix)], [OnVector<>]>;
+}
+
+//===-- Bits ----------------------------------------------------------------===//
+
+def bitwise_banks : Banks<[G_AND, G_OR, G_XOR], [on_scalar_with_booleans, in_dwords, OnVector<>]>;
+
+class ShiftBanks<Opcode opcode, Opcode extension> : Banks<[opcode], [
+  DoOnScalar<[s16], (G_TRUNC (self (resized $a, s32, extension), (s32 (G_ZEXT $by))))>,
+  unpack_on_scalar,
+  OnScalar<>,
+  OnVector<>,
+]>;
+def shl_banks : ShiftBanks<G_SHL, G_ANYEXT>;
+def lshr_banks : ShiftBanks<G_LSHR, G_ZEXT>;
+def ashr_banks : ShiftBanks<G_ASHR, G_SEXT>;
+
+def fshr_banks : Banks<[G_FSHR], [OnVector<>]>;
+
+def ctpop_banks : Banks<[G_CTPOP], [
+  OnScalar<>,
+  Do<[s32, s64], (G_ADD (G_CTPOP (high_word $a)), (G_CTPOP (low_word $a)))>,
+  OnVector<>,
+]>;
+
+// A search that finds nothing gives -1, which loses to any other count.
+class SearchInHalves<Opcode search, Macro first, Macro second> : Do<[s32, s64], (do
+  (set $count, (s32 (search (second $a)))),
+  (G_UMIN (search (first $a)), (G_OR $count, 32)))>;
+def leading_zero_banks : Banks<[G_CTLZ_ZERO_UNDEF, G_AMDGPU_FFBH_U32], [
+  OnScalar<>,
+  SearchInHalves<G_AMDGPU_FFBH_U32, high_word, low_word>,
+  OnVector<>,
+]>;
+def trailing_zero_banks : Banks<[G_CTTZ_ZERO_UNDEF, G_AMDGPU_FFBL_B32], [
+  OnScalar<>,
+  SearchInHalves<G_AMDGPU_FFBL_B32, low_word, high_word>,
+  OnVector<>,
+]>;
+def sffbh_banks : Banks<[amdgcn_sffbh], [OnVector<>]>;
+
+def bitreverse_banks : Banks<[G_BITREVERSE], [
+  OnScalar<>,
+  Do<[s64], (joined s64, (G_BITREVERSE (high_word $a)), (G_BITREVERSE (low_word $a)))>,
+  OnVector<>,
+]>;
+
+// Only the vector unit's 32-bit extract stays as it is. Selection finds the scalar one in these shifts.
+class ConstantField<dag emit> : Rewrite<(self $a, (imm $at), (imm $count)), emit,
+                                        [(within $count, 1, (width $a)), (within $at, 0, (minus (width $a), $count))]>;
+class FieldBanks<Opcode opcode, Opcode right_shift, dag constant_field> : Banks<[opcode], [
+  WhereScalar<ConstantField<constant_field>>,
+  WhereScalar<FieldByShifts<[], right_shift>>,
+  OnVector<[s32]>,
+  ConstantField<constant_field>,
+  FieldByShifts<[], right_shift>,
+]>;
+def ubfx_banks : FieldBanks<G_UBFX, G_LSHR, (G_AND (G_LSHR $a, $at), (low_mask $count))>;
+def sbfx_banks : FieldBanks<G_SBFX, G_ASHR, (do (set $spare, (minus (width $a), $count)),
+                                                (G_ASHR (G_SHL $a, (minus $spare, $at)), $spare))>;
+
+//===-- Conditions and extensions -------------------------------------------===//
+
+def icmp_banks : Banks<[G_ICMP], [
+  Map<AllScalar, [Any, Size<32>], Scc>,
+  Map<AllScalar, [Any, Size<64>], Scc, needs = [Gfx8Up], when = [(is_equality $test)]>,
+  OnVector<[s1]>,
+  Do<[], (G_ZEXT (s1 (G_ICMP $test, $a, $b)))>,
+]>;
+
+def select_banks : Banks<[G_SELECT], [
+  on_scalar_with_booleans,
+  Do<[Any, s32], (G_SELECT (s1 (G_TRUNC $condition)), $a, $b)>,
+  in_dwords,
+  OnVector<>,
+]>;
+
+def zext_banks : Banks<[G_ZEXT], [
+  Rewrite<(s32 (G_ZEXT (G_TRUNC s32:$x):$a)), (is $x), [(known_unsigned $x, (width $a))]>,
+  OnScalar<>,
+  Do<[s64], (joined s64, (resized $a, s32, G_ZEXT), (s32 0))>,
+  Do<[Any, Mask], (G_SELECT $a, 1, 0)>,
+  Map<Always, [], VgprBits>,
+]>;
+
+def sext_banks : Banks<[G_SEXT], [
+  OnScalar<>,
+  Do<[s64, s1], (do (set $word, (s32 (G_SEXT $a))), (joined s64, $word, $word))>,
+  Do<[s64], (do (set $word, (resized $a, s32, G_SEXT)), (joined s64, $word, (G_ASHR $word, 31)))>,
+  Do<[Any, Mask], (G_SELECT $a, -1, 0)>,
+  Map<Always, [], VgprBits>,
+]>;
+
+def sext_inreg_banks : Banks<[G_SEXT_INREG], [OnScalar<>, Do<[s64], (extended $a, $count, s64, 1)>, OnVector<>]>;

@@ -1,0 +1,74 @@
+// Division and remainder, after Rodeheffer, "Software Integer Division" (2008): multiply by a reciprocal that is a
+// little too low, and then correct the quotient twice.
+
+// One step of Newton's method towards 2^width / y.
+def REFINED : Macro<(ins $z, $minus_y), (G_ADD $z, (G_UMULH $z, (G_MUL $minus_y, $z)))>;
+
+// The factor is just below 2^32, so that the estimate is never too high.
+def RECIPROCAL_32 : Macro<(ins $y), (do
+  (set $estimate, (s32 (G_AMDGPU_RCP_IFLAG (s32 (G_UITOFP $y))))),
+  (REFINED (s32 (G_FPTOUI (G_FMUL $estimate, "4294966784.0"))), (G_SUB 0, $y)))>;
+
+// The factor is just below 2^64. Every product with 2^32 or its inverse is exact.
+def RECIPROCAL_64 : Macro<(ins $y), (do
+  (set $float, (G_FMA (s32 (G_UITOFP (high_word $y))), "4294967296.0", (s32 (G_UITOFP (low_word $y))))),
+  (set $estimate, (G_FMUL (s32 (G_AMDGPU_RCP_IFLAG $float)), "18446739675663040512.0")),
+  (set $high, (G_INTRINSIC_TRUNC (G_FMUL $estimate, "0.00000000023283064365386962890625"))),
+  (set $low, (G_FMA $high, "-4294967296.0", $estimate)),
+  (set $minus_y, (G_SUB 0, $y)),
+  (REFINED (REFINED (joined s64, (s32 (G_FPTOUI $low)), (s32 (G_FPTOUI $high))), $minus_y), $minus_y))>;
+
+def CORRECTED : Macro<(ins $quotient, $rest, $y), (do
+  (set $is_low, (G_ICMP int_uge, $rest, $y)),
+  (yield (G_SELECT $is_low, (G_ADD $quotient, 1), $quotient), (G_SELECT $is_low, (G_SUB $rest, $y), $rest)))>;
+
+def DIVIDED : Macro<(ins $x, $y, $reciprocal), (do
+  (set $estimate, (G_UMULH $x, $reciprocal)),
+  (set $quotient, $rest, (CORRECTED $estimate, (G_SUB $x, (G_MUL $estimate, $y)), $y)),
+  (CORRECTED $quotient, $rest, $y))>;
+
+def legal_udivrem : Legalize<[G_UDIVREM], [
+  Scalarize<>,
+  PadToDwords<G_ZEXT>,
+  Do<[s32], (DIVIDED $a, $b, (RECIPROCAL_32 $b))>,
+  Do<[s64], (DIVIDED $a, $b, (RECIPROCAL_64 $b))>,
+  Do<[AnyScalar], (DIVIDED $a, $b, (reciprocal $b))>,
+]>;
+
+def legal_sdivrem : Legalize<[G_SDIVREM], [
+  Scalarize<>,
+  PadToDwords<G_SEXT>,
+  Do<[AnyScalar], (do
+    (set $a_sign, (SIGN_FILL $a)),
+    (set $b_sign, (SIGN_FILL $b)),
+    (set $quotient, $remainder, (G_UDIVREM (WITH_SIGN $a, $a_sign), (WITH_SIGN $b, $b_sign))),
+    (yield (WITH_SIGN $quotient, (G_XOR $a_sign, $b_sign)), (WITH_SIGN $remainder, $a_sign)))>,
+]>;
+
+// The half that nothing uses dies.
+foreach sign = both_signs in {
+  defvar divide = !cast<Opcode>("G_"#sign.Letter#"DIVREM");
+  def legal_#sign.Lower#div : Legalize<[!cast<Opcode>("G_"#sign.Letter#"DIV")], [
+    Do<[], (do (set $quotient, $remainder, (divide $a, $b)), $quotient)>,
+  ]>;
+  def legal_#sign.Lower#rem : Legalize<[!cast<Opcode>("G_"#sign.Letter#"REM")], [
+    Do<[], (do (set $quotient, $remainder, (divide $a, $b)), $remainder)>,
+  ]>;
+}
+
+def FLOORED_QUOTIENT : Macro<(ins $x, $y), (do
+  (set $quotient, $rest, (G_SDIVREM $x, $y)),
+  (G_SELECT (G_AND (G_ICMP int_ne, $rest, 0), (G_ICMP int_slt, (G_XOR $x, $y), 0)), (G_SUB $quotient, 1), $quotient))>;
+
+foreach suffix = ["", "SAT"] in {
+  defvar narrow_unsigned = !if(!empty(suffix), G_TRUNC, G_TRUNC_USAT_U);
+  defvar narrow_signed = !if(!empty(suffix), G_TRUNC, G_TRUNC_SSAT_S);
+  def legal_udivfix#!tolower(suffix) : Legalize<[!cast<Opcode>("G_UDIVFIX"#suffix)], [
+    Scalarize<>,
+    Do<[], (narrow_unsigned (G_UDIV (G_SHL (DOUBLED $a, G_ZEXT), $scale), (DOUBLED $b, G_ZEXT)))>,
+  ]>;
+  def legal_sdivfix#!tolower(suffix) : Legalize<[!cast<Opcode>("G_SDIVFIX"#suffix)], [
+    Scalarize<>,
+    Do<[], (narrow_signed (FLOORED_QUOTIENT (G_SHL (DOUBLED $a, G_SEXT), $scale), (DOUBLED $b, G_SEXT)))>,
+  ]>;
+}
