@@ -26,11 +26,11 @@ pub fn memory_type(cx: &Cx<'_>, value: Ty) -> Option<Ty> {
     Some(value.with_element(Ty::scalar(bits / value.lanes())))
 }
 
-pub fn dword_type(cx: &Cx<'_>) -> Option<Ty> {
+pub fn dword_type(cx: &Cx<'_>, value: Ty) -> Option<Ty> {
     match access_bits(cx)? {
         8 | 16 | 32 => Some(Ty::S32),
-        64 => Some(Ty::S64),
-        bits @ (96 | 128 | 256 | 512) => Some(Ty::S32.times(bits / 32)),
+        64 if !value.is_vector() => Some(Ty::S64),
+        bits @ (64 | 96 | 128 | 256 | 512) => Some(Ty::S32.times(bits / 32)),
         _ => None,
     }
 }

@@ -5,7 +5,7 @@ let Module = "legalize::accesses" in {
   def is_whole_bytes : Predicate<(ins), "the access is a whole number of bytes">;
   def is_power_of_two_access : Predicate<(ins), "the size of the access is a power of two">;
   def memory_type : Function<(ins $value), "the type in memory, with as many elements as $value">;
-  def dword_type : Function<(ins), "an s32, an s64 or a vector of dwords holds what is accessed">;
+  def dword_type : Function<(ins $value), "an s32, an s64 or a vector of dwords holds what is accessed of $value">;
   def first_part : Function<(ins $most), "the largest power of two, up to $most, below the size of the access">;
   def aligned_part : Function<(ins $value), "the size in which to move $value when it is misaligned">;
   def load_as : Action<(ins $opcode, $ty, $count, $address), "$opcode of $count bits at $address into a $ty">;
@@ -18,7 +18,9 @@ def high_address_bits : Function<(ins), "the upper half of a 32-bit constant add
 def wide_constant_pointer : Macro<(ins $x), (p4 (G_MERGE_VALUES (s32 (G_PTRTOINT $x)), (s32 (high_address_bits))))>;
 
 // Above 64 bits, only vectors of dwords or of pairs of them have instructions.
-def AccessType : Either<[Both<[RegisterType, SizeUpTo<64>]>, Both<[RegisterType, VectorOf<Either<[s32, s64]>>]>]>;
+def AccessType : Both<[RegisterType, Either<[Both<[SizeUpTo<64>, Either<[NoVector, NoPointers]>]>,
+                                             VectorOf<Either<[s32, s64]>>]>]>;
+def PointerVector : Both<[RegisterType, AnyVector, HasPointers]>;
 def PowerOfTwoAccess : Both<[AccessType, PowerOfTwo<by_bits>]>;
 def ThreeDwords : Both<[AccessType, Size<96>]>;
 
@@ -81,8 +83,10 @@ def legal_load : Legalize<[G_LOAD], !listconcat(AccessRows<(is $dst), 512>.Legal
   Use<[Size<48>], WidenLoad<p0, (is widest_flat)>>,
   Use<[Size<48>], WidenLoad<p5, (is widest_private)>>,
 ], SplitRows<(is $dst), 512>.Rows, [
+  Do<[PointerVector, ValuePointer], (as_is G_BITCAST, $dst, (load_as G_LOAD, $ty, (access_bits), $address)),
+     when = [(set $ty, (dword_type $dst))]>,
   Do<[Any, ValuePointer], (bits_at (load_as G_LOAD, $ty, (access_bits), $address), 0, $dst),
-     when = [(set $ty, (dword_type)), (no (same_type $ty, $dst))]>,
+     when = [(set $ty, (dword_type $dst)), (no (same_type $ty, $dst))]>,
   Use<[Any, ValuePointer], split_unevenly>,
 ])>;
 
@@ -109,8 +113,10 @@ def legal_store : Legalize<[G_STORE], !listconcat(AccessRows<(is $value), 128>.L
                        (G_ZEXT (bits_at $value, 0, (scalar_of (access_bits))))), $count, $address),
      when = [(no (is_whole_bytes)), (set $count, (bit_and (plus (access_bits), 7), -8))]>,
 ], SplitRows<(is $value), 128>.Rows, [
+  Do<[PointerVector, ValuePointer], (store_as (as_is G_BITCAST, $ty, $value), (access_bits), $address),
+     when = [(set $ty, (dword_type $value)), (is_computed $value)]>,
   Do<[Any, ValuePointer], (store_as (bits_at $value, 0, $ty), (access_bits), $address),
-     when = [(set $ty, (dword_type)), (no (same_type $ty, $value))]>,
+     when = [(set $ty, (dword_type $value)), (no (same_type $ty, $value))]>,
   Use<[Any, ValuePointer], split_unevenly>,
 ])>;
 

@@ -3,7 +3,7 @@
 foreach operation = atomic_operations in
   def legal_#operation : Legalize<[operation.Operation], !listconcat([
     Legal<[operation.Value, p1], operation.GlobalNeedsToReturn>,
-    Legal<[operation.Value, p0], !listconcat([FlatAddressSpace], operation.FlatNeeds)>,
+    Legal<[operation.Value, p0], operation.FlatNeeds>,
   ], !if(!eq(!size(!listremove(operation.GlobalNeeds, operation.GlobalNeedsToReturn)), 0), []<Row>, [
     Legal<[operation.Value, p1], operation.GlobalNeeds, [(is_unused $dst)]>,
   ]), !if(!empty(operation.Ds), []<Row>, [

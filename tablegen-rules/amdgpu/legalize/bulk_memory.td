@@ -8,7 +8,8 @@ let Module = "legalize::bulk_memory" in {
 }
 
 def most_bulk_bytes : Constant<0x40000>;
-defvar has_length = [(matches $bytes, (imm $count)), (within $count, 0, most_bulk_bytes)];
+def KnownLength : Fragment<[Case<(imm $n), (is $n)>, Case<(G_ZEXT (imm $n)), (is $n)>]>;
+defvar has_length = [(matches $bytes, (KnownLength $count)), (within $count, 0, most_bulk_bytes)];
 
 // Where an access must be aligned, a wider step would join bytes only to take them apart again.
 class BulkRow<list<Kind> pointers, dag action, int step, list<Condition> needs = [], list<dag> when = []>
