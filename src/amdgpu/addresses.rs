@@ -104,10 +104,6 @@ pub fn scratch_descriptor(cx: &Cx<'_>) -> Option<PhysReg> {
     cx.f.info.scratch_descriptor.or_else(|| PhysReg::from_name("private_rsrc_reg"))
 }
 
-pub fn is_low_address(cx: &Cx<'_>, x: VReg) -> bool {
-    cx.def(x).is_some_and(|def| cx.f[def].opcode == op::G_FRAME_INDEX) || cx.constant_of(x).is_some_and(|n| n >= 0)
-}
-
 pub fn shader_code(cx: &Cx<'_>) -> Option<u32> {
     match cx.f.info.convention {
         CallingConvention::Pixel => Some(1),

@@ -57,7 +57,7 @@ def take_stack : Macro<(ins $base, $bytes),
 def lane_address : Macro<(ins $base), (p5 (G_AMDGPU_WAVE_ADDRESS $base))>;
 
 def allocate_on_stack : Banks<[G_DYN_STACKALLOC], [
-//TMP  Do<[Any, InVgpr], (G_DYN_STACKALLOC (amdgcn_wave_reduce_umax $bytes, 0), $align)>,
+  Do<[Any, InVgpr], (G_DYN_STACKALLOC (amdgcn_wave_reduce_umax $bytes, 0), $align)>,
   Do<[], (take_stack (stack_top), $bytes), [UsesFlatScratch], [(within $align, 0, stack_alignment)]>,
   Do<[], (take_stack (aligned_stack_top $align), $bytes), [UsesFlatScratch]>,
   Do<[], (lane_address (take_stack (stack_top), $bytes)), when = [(within $align, 0, stack_alignment)]>,

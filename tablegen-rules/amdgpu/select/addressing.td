@@ -1,9 +1,7 @@
 // How each memory unit forms an address, as fragments.
 
-let Module = "amdgpu::addresses" in {
-  def scratch_descriptor : Function<(ins), "the descriptor of private memory">;
-  def is_low_address : Predicate<(ins $x), "the top bit of $x is clear">;
-}
+let Module = "amdgpu::addresses" in
+def scratch_descriptor : Function<(ins), "the descriptor of private memory">;
 
 // An SGPR, or the SGPR that a VGPR is a copy of.
 def ScalarSource : Fragment<[Case<(is $x), (is $source), [(set $source, (uncopied $x)), (matches $source, InSgpr)]>]>;
@@ -52,6 +50,7 @@ def GlobalAddress : BaseAndOffset<[[(fits_signed $n, flat_offset_bits)]]>;
 // A uniform base and each lane's unsigned offset from it.
 def ScalarBase : Fragment<[
   Case<(G_PTR_ADD (ScalarSource $base), (Offset32 $lanes)), (yield $base, $lanes)>,
+  Case<(G_PTR_ADD (ScalarSource $base), InVgpr:$lanes), (yield $base, (LOW $lanes)), [(known_unsigned $lanes, 32)]>,
   Case<(ScalarSource $base), (yield $base, (V_MOV_B32_e32 0)), [(no (is_constant $base)), (no (is_undef $base))]>,
 ]>;
 def GlobalScalarAddress : Fragment<[
@@ -77,24 +76,29 @@ def ScratchAddress : BaseAndOffset<[
   [(fits_scratch $n), (equal Gfx12Up, 1)],
   [(fits_scratch $n), (def_flagged $sum, nuw)],
   [(fits_scratch $n), (less $n, 0)],
-  [(fits_scratch $n), (is_low_address $base)],
+  [(fits_scratch $n), (sign_bit_zero $base)],
 ]>;
 def ScratchScalarBase : Fragment<[
   Case<(G_PTR_ADD (G_FRAME_INDEX $object), (ScalarSource $by)), (S_ADD_I32 $object, $by)>,
   Case<(FrameOrScalar $base), (is $base)>,
 ]>;
 defvar scratch_sum = (is (G_PTR_ADD (FrameOrScalar $saddr):$base, InVgpr:$lanes):$sum);
-def ScratchBases : Fragment<[
+def UnsignedScratchBases : Fragment<[
   Case<scratch_sum, (yield $saddr, $lanes), needs = [Gfx12Up]>,
-  Case<scratch_sum, (yield $saddr, $lanes), [(def_flagged $sum, nuw)], [BeforeGfx11]>,
-  Case<scratch_sum, (yield $saddr, $lanes), [(is_low_address $base), (is_low_address $lanes)], [BeforeGfx11]>,
+  Case<scratch_sum, (yield $saddr, $lanes), [(def_flagged $sum, nuw)]>,
+  Case<scratch_sum, (yield $saddr, $lanes), [(sign_bit_zero $base), (sign_bit_zero $lanes)]>,
+]>;
+// gfx11 goes wrong if the sum carries out of its low two bits.
+def ScratchBases : Fragment<[
+  Case<(UnsignedScratchBases $saddr, $lanes), (yield $saddr, $lanes), needs = [AnyOf<[BeforeGfx11, Gfx12Up]>]>,
+  Case<(UnsignedScratchBases $saddr, $lanes), (yield $saddr, $lanes), [(is_masked_zero $lanes, 3)]>,
 ]>;
 
 defvar most_buffer_offset = 4095;
 // Before gfx9 the base alone is checked against the size of private memory.
 def ScratchBufferBase : BaseAndOffset<[
   [(within $n, 0, most_buffer_offset), (equal Gfx9Up, 1)],
-  [(within $n, 0, most_buffer_offset), (is_low_address $base)],
+  [(within $n, 0, most_buffer_offset), (sign_bit_zero $base)],
 ]>;
 def ScratchPerLane : Fragment<[
   Case<(imm $n), (yield (V_MOV_B32_e32 (bit_and $n, -4096)), (bit_and $n, most_buffer_offset)), [(no (equal $n, -1))]>,
@@ -132,7 +136,7 @@ def BufferScalarBase : Fragment<[Case<(is InSgpr:$base), (buffer_at (buffer_tail
 def DsAnyBase : AnyOf<[Gfx7Up, UnsafeDsOffsetFolding]>;
 def DsAddress : BaseAndOffset<[
   [(fits_unsigned $n, 16), (equal DsAnyBase, 1)],
-  [(fits_unsigned $n, 16), (is_low_address $base)],
+  [(fits_unsigned $n, 16), (sign_bit_zero $base)],
 ]>;
 
 // The halves of a value, as two elements of `bytes` each.
