@@ -22,6 +22,8 @@ pub struct Output {
     pub text: String,
     /// The remarks of all functions, in order.
     pub remarks: Vec<Remark>,
+    /// The reports of all functions, in order.
+    pub report: String,
     /// The time spent on `read`, on each pass, and on `print`, summed over the threads.
     pub times: Vec<(&'static str, Duration)>,
 }
@@ -63,9 +65,10 @@ impl Selector {
             output.text = output.text.replace("\r\n", "\n");
         }
         for part in parts {
-            let Output { text, remarks, times: own } = part?;
+            let Output { text, remarks, report, times: own } = part?;
             output.text.push_str(&text);
             output.remarks.extend(remarks);
+            output.report.push_str(&report);
             own.into_iter().for_each(|(phase, time)| *times.entry(phase).or_default() += time);
         }
         output.times = times.into_iter().collect();
@@ -108,13 +111,13 @@ impl Selector {
         let start: Instant = Instant::now();
         let (Document { function: input, keys }, cfg): (Document<'_>, Cfg) = self.read_function(file, index)?;
         let reading: Duration = start.elapsed();
-        let Selection { function, mut remarks, mut times } = self.run(&input, cfg, &self.options.passes)?;
+        let Selection { function, mut remarks, report, mut times } = self.run(&input, cfg, &self.options.passes)?;
         locate(&mut remarks, file, index);
         let (start, mut text): (Instant, String) =
             (Instant::now(), String::with_capacity(4096 + function.insts.len() * 144));
         Printer::new(&function, &self.tables, &mut text).document(&keys, &input.info, self.options.simplify);
         times.extend([("read", reading), ("print", start.elapsed())]);
-        Ok(Output { text, remarks, times })
+        Ok(Output { text, remarks, report, times })
     }
 }
 

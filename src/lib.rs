@@ -15,6 +15,7 @@ mod regbank;
 mod remark;
 mod rules;
 mod select;
+mod sink;
 mod target;
 mod text;
 mod verify;

@@ -14,6 +14,10 @@ pub enum Pass {
     RegBank,
     /// Replaces generic instructions with the GPU's.
     Select,
+    /// Moves instructions down toward their users. It is not part of the pipeline.
+    Sink,
+    /// Changes nothing, and writes which values and branches are divergent to `Selection::report`.
+    PrintUniformity,
 }
 
 impl Pass {
@@ -27,6 +31,8 @@ impl Pass {
             Pass::Combine => "amdgpu-postlegalizer-combiner",
             Pass::RegBank => "regbankselect",
             Pass::Select => "instruction-select",
+            Pass::Sink => "machine-sink",
+            Pass::PrintUniformity => "print-machine-uniformity",
         }
     }
 }

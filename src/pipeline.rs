@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
 use crate::amdgpu::{TargetChoice, UnknownGpu, arguments};
-use crate::analysis::Cfg;
+use crate::analysis::{Cfg, uniformity_report};
 use crate::builtin::{SOURCES, TABLES, condition};
 use crate::engine::{Job, Log, NativeFn, Outcome};
 use crate::mir::Function;
@@ -15,7 +15,7 @@ use crate::rules::tables::Tables;
 use crate::target::Subtarget;
 use crate::text::print::inst_text;
 use crate::verify::{Flaw, verify};
-use crate::{combine, legalize, regbank, rules, select};
+use crate::{combine, legalize, regbank, rules, select, sink};
 
 /// The Rust function of each native that the tables declare.
 static NATIVES: &[NativeFn] = include!(concat!(env!("OUT_DIR"), "/natives.rs"));
@@ -36,6 +36,8 @@ pub struct Selection {
     pub function: Function,
     /// Why it failed, and with `Options::remark_on_success` what was done.
     pub remarks: Vec<Remark>,
+    /// What `Pass::PrintUniformity` has written.
+    pub report: String,
     /// The time of each pass that ran.
     pub(crate) times: Vec<(&'static str, Duration)>,
 }
@@ -109,7 +111,7 @@ impl Selector {
         let _span: tracing::span::EnteredSpan = tracing::info_span!("function", name = input.name).entered();
         let mut clock: Instant = Instant::now();
         let (target, mut function): (Subtarget<'_>, Function) = (self.subtarget(input)?, input.clone());
-        let mut log: Log = Log { failures: Vec::new(), events: self.options.remark_on_success.then(Vec::new) };
+        let mut log: Log = Log { events: self.options.remark_on_success.then(Vec::new), ..Log::default() };
         let mut times: Vec<(&'static str, Duration)> = Vec::with_capacity(passes.len());
         for &pass in passes.iter().filter(|_| !input.progress.failed && !input.layout.is_empty()) {
             let _span: tracing::span::EnteredSpan = tracing::debug_span!("stage", name = pass.name()).entered();
@@ -142,6 +144,7 @@ impl Selector {
         Ok(Selection {
             remarks: events.chain(log.failures.into_iter().map(|failure| reporter.failure(failure))).collect(),
             function,
+            report: log.report,
             times,
         })
     }
@@ -149,6 +152,8 @@ impl Selector {
 
 fn run_pass(pass: Pass, job: &mut Job<'_>, cfg: &Cfg) {
     match pass {
+        Pass::Sink => sink::run(job, cfg),
+        Pass::PrintUniformity => job.log.report += &uniformity_report(job.function, job.target, cfg),
         _ if job.function.progress.selected => {}
         Pass::Legalize => {
             legalize::run(job, cfg);

@@ -117,7 +117,8 @@ impl Cfg {
         }
     }
 
-    fn common_dominator(&self, mut a: Rank, mut b: Rank) -> Rank {
+    /// Both blocks must be reachable.
+    pub fn common_dominator(&self, mut a: Rank, mut b: Rank) -> Rank {
         while a != b {
             (a, b) = (a.min(b), self.dominators[a.max(b) as usize]);
         }

@@ -1,3 +1,5 @@
+use crate::mir::{Function, InstId};
+
 /// Lists of values by a dense key, in two allocations.
 #[derive(Clone, Debug, Default)]
 pub struct Groups<T> {
@@ -21,5 +23,15 @@ impl<T: Copy + Default> Groups<T> {
 
     pub fn of(&self, key: u32) -> &[T] {
         &self.values[self.starts[key as usize] as usize..self.starts[key as usize + 1] as usize]
+    }
+}
+
+impl Groups<InstId> {
+    /// The instructions that use each register, by its number.
+    pub fn users(function: &Function) -> Groups<InstId> {
+        let uses = |inst: InstId| {
+            function.all_operands(inst).iter().filter_map(move |operand| Some((operand.used_reg()?.0, inst)))
+        };
+        Groups::new(function.regs.len(), &function.all_insts().flat_map(uses).collect::<Vec<_>>())
     }
 }

@@ -3,9 +3,11 @@
 mod cfg;
 mod cycles;
 mod groups;
+mod report;
 mod uniformity;
 
 pub use cfg::{Cfg, Rank};
 pub use cycles::Cycle;
 pub use groups::Groups;
+pub use report::uniformity_report;
 pub use uniformity::{Divergence, is_source_of_divergence};

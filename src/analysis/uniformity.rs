@@ -9,10 +9,10 @@ use std::collections::BTreeMap;
 
 use super::{Cfg, Cycle, Groups, Rank};
 use crate::amdgpu::image::named_intrinsic;
-use crate::builtin::{condition, constant, op, operand, property};
+use crate::builtin::{class, condition, constant, op, operand, property};
 use crate::mir::{Function, InstId, Operand, VReg};
 use crate::primitives::{Bank, RegFile, Ty};
-use crate::rules::tables::{ClassId, Form, Properties, Tables};
+use crate::rules::tables::{ClassId, Form, Properties, Role, Tables};
 use crate::target::Subtarget;
 
 /// The divergence of the control flow. That of the values is in each register's `is_divergent`.
@@ -37,11 +37,21 @@ pub fn is_source_of_divergence(function: &Function, tables: &Tables, inst: InstI
     if opcode == op::G_AMDGPU_INTRIN_IMAGE_LOAD {
         return named_intrinsic(function, tables, inst).is_none_or(|named| tables.is(named, property::DIVERGENT));
     }
+    let is_per_lane = |space: u32| -> bool { [constant::FLAT_SPACE, constant::PRIVATE_SPACE].contains(&space.into()) };
     if tables.is(opcode, property::MAY_LOAD) && tables[opcode].form == Form::Generic {
-        let is_per_lane =
-            |space: u32| -> bool { [constant::FLAT_SPACE, constant::PRIVATE_SPACE].contains(&space.into()) };
         let pointers = function.inputs(inst).iter().filter_map(|input| function[input.reg()?].ty.space());
         return { pointers }.any(is_per_lane);
+    }
+    // Selected code keeps a lane mask in an SGPR like any other, so what reads its bits by lane is the source.
+    let reads_mask = || {
+        let mut declared = tables.operands_of(opcode).iter().skip(tables[opcode].results.into());
+        declared.any(|input| matches!(input.1, Role::OfClass(class::LANE_MASK | class::LANE_MASK_NOT_EXEC)))
+    };
+    if tables[opcode].form == Form::Machine
+        && (function.memory_of(inst).iter().any(|memory| is_per_lane(memory.space))
+            || (tables.is(opcode, property::VECTOR_ALU) && reads_mask()))
+    {
+        return true;
     }
     let is_mask_copy = || {
         opcode == op::COPY
@@ -157,12 +167,7 @@ impl Analysis<'_> {
 
     fn revisit_users(&mut self, inst: InstId, outside: Option<&Cycle>) {
         let function: &Function = self.function;
-        let users: &Groups<InstId> = self.users.get_or_insert_with(|| {
-            let uses = |inst: InstId| {
-                function.all_operands(inst).iter().filter_map(move |operand| Some((operand.used_reg()?.0, inst)))
-            };
-            Groups::new(function.regs.len(), &function.all_insts().flat_map(uses).collect::<Vec<_>>())
-        });
+        let users: &Groups<InstId> = self.users.get_or_insert_with(|| Groups::users(function));
         let is_wanted = |user: &&InstId| -> bool {
             outside.is_none_or(|cycle| !cycle.contains(self.cfg.rank(function, function[**user].block)))
         };

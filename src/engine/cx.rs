@@ -49,6 +49,8 @@ pub struct Log {
     pub failures: Vec<Failure>,
     /// `None` records nothing.
     pub events: Option<Vec<Event>>,
+    /// What the passes that only print have written.
+    pub report: String,
 }
 
 /// What every stage works with.

@@ -26,7 +26,7 @@ const LLC_PASSES: [(&str, Option<Pass>); 12] = [
 ];
 
 /// Passes that run only when `-run-pass` names them.
-const EXTRA_PASSES: [Pass; 0] = [];
+const EXTRA_PASSES: [Pass; 2] = [Pass::Sink, Pass::PrintUniformity];
 
 /// Turns llc's `-flag` into `--flag`.
 pub fn in_clap_spelling(arguments: impl IntoIterator<Item = OsString>) -> Vec<OsString> {

@@ -51,6 +51,7 @@ pub fn run(matches: &ArgMatches, streams: &mut Streams<'_>) -> Result<(), Failur
         (None, useful) => std::thread::available_parallelism().map_or(1, |cores| useful.min(cores.into())),
     };
     let output: Output = Selector::new(&options)?.process(&name, &text)?;
+    streams.err.write_all(output.report.as_bytes())?;
     report(matches, &output.remarks, streams)?;
     files::write_output(matches.get_one::<PathBuf>("o"), &output.text, streams)?;
     if is_set(matches, "time-passes") {

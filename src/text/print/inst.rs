@@ -85,7 +85,9 @@ impl Printer<'_> {
         self.words(u32::from(flags.0) >> 2, &RegFlags::WORDS);
         self.operand(operand);
         let info: Option<&RegInfo> = operand.reg().map(|reg| &self.function[reg]);
-        if let Some(reg) = operand.reg().filter(|reg| is_result || self.function.def_of(*reg).is_none()) {
+        if let Some(reg) =
+            operand.reg().filter(|reg| is_result || self.is_standalone || self.function.def_of(*reg).is_none())
+        {
             self.put(":");
             self.constraint(reg);
         }

@@ -15,11 +15,13 @@ pub struct Printer<'a> {
     function: &'a Function,
     tables: &'a Tables,
     out: &'a mut String,
+    /// Whether every register shows its class or bank, and not only where it is defined.
+    is_standalone: bool,
 }
 
 impl<'a> Printer<'a> {
     pub fn new(function: &'a Function, tables: &'a Tables, out: &'a mut String) -> Printer<'a> {
-        Printer { function, tables, out }
+        Printer { function, tables, out, is_standalone: false }
     }
 
     #[inline]
@@ -51,6 +53,13 @@ impl<'a> Printer<'a> {
 pub fn inst_text(function: &Function, tables: &Tables, inst: InstId) -> String {
     let mut out: String = String::new();
     Printer::new(function, tables, &mut out).inst(inst);
+    out
+}
+
+/// The instruction as llc shows it outside a function.
+pub fn standalone_text(function: &Function, tables: &Tables, inst: InstId) -> String {
+    let mut out: String = String::new();
+    Printer { function, tables, out: &mut out, is_standalone: true }.inst(inst);
     out
 }
 
