@@ -78,7 +78,12 @@ impl Selector {
     /// Reads and verifies the functions of a MIR file.
     pub fn read(&self, name: &str, text: &str) -> Result<Vec<Function>, Error> {
         let file: MirFile<'_> = self.split(name, text)?;
-        (0..file.documents.len()).map(|index| Ok(self.read_function(&file, index)?.0.function)).collect()
+        let read = |index: usize| -> Result<Function, Error> {
+            let mut function: Function = self.read_function(&file, index)?.0.function;
+            function.info.parameters = file.ir.parameters(&function.name);
+            Ok(function)
+        };
+        (0..file.documents.len()).map(read).collect()
     }
 
     pub(crate) fn split<'a>(&self, name: &'a str, text: &'a str) -> Result<MirFile<'a>, Error> {

@@ -124,6 +124,15 @@ pub enum Error {
     /// The triple or the GPU is not one of AMD's.
     #[error("{0}")]
     Target(String),
+    /// The simulator could not run a kernel to its end.
+    #[error("cannot run `{function}`: {cause}")]
+    #[non_exhaustive]
+    Simulation {
+        /// The name of the kernel.
+        function: String,
+        /// What stopped it.
+        cause: String,
+    },
     /// A function is not well formed: as it was built, or after a pass, which means that a rule is wrong.
     #[error("in function `{function}`: {cause}\n  {instruction}")]
     #[non_exhaustive]

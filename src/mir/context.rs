@@ -128,8 +128,27 @@ pub struct StackObject {
     pub align: u64,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ParameterKind {
+    Pointer,
+    Float(super::FloatFormat),
+    /// Integers, and structures passed by value.
+    Other,
+}
+
+/// One of a kernel's own arguments, as it lies in the kernarg segment.
+#[derive(Clone, Copy, Debug)]
+pub struct Parameter {
+    pub kind: ParameterKind,
+    pub offset: u64,
+    pub bytes: u64,
+    pub element_bytes: u64,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct FunctionInfo {
+    /// Filled only where the kernel may be simulated.
+    pub parameters: Vec<Parameter>,
     pub environment: Arc<Environment>,
     pub attributes: Arc<Attributes>,
     pub convention: CallingConvention,

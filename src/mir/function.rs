@@ -106,6 +106,11 @@ index! {
 }
 
 impl Function {
+    /// The function's name, without an `@`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     pub(crate) fn add_text(&mut self, text: &str) -> TextId {
         if text.is_empty() {
             return TextId::NONE;

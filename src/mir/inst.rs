@@ -41,6 +41,13 @@ impl Flags {
     pub const FAST_MATH: Flags = Flags(0x7f << 2);
     pub const NUW: Flags = Flags(1 << 9);
     pub const NSW: Flags = Flags(1 << 10);
+    pub const ARCP: Flags = Flags(1 << 5);
+    pub const CONTRACT: Flags = Flags(1 << 6);
+    pub const AFN: Flags = Flags(1 << 7);
+    pub const EXACT: Flags = Flags(1 << 11);
+    pub const NON_NEGATIVE: Flags = Flags(1 << 16);
+    pub const DISJOINT: Flags = Flags(1 << 17);
+    pub const SAME_SIGN: Flags = Flags(1 << 19);
     pub const NO_FP_EXCEPT: Flags = Flags(1 << 12);
     /// Two bits that tell which of the four `G_INTRINSIC` opcodes an intrinsic is written with.
     pub const WITH_SIDE_EFFECTS: Flags = Flags(1 << 30);

@@ -7,7 +7,10 @@ mod inst;
 mod memory;
 mod operand;
 
-pub use context::{Argument, Attributes, CallingConvention, Environment, FloatMode, FunctionInfo, Global, StackObject};
+pub use context::{
+    Argument, Attributes, CallingConvention, Environment, FloatMode, FunctionInfo, Global, Parameter, ParameterKind,
+    StackObject,
+};
 pub use float::FloatFormat;
 pub use function::{Block, BlockId, Function, Progress, RegInfo, TextId};
 pub use inst::{Flags, Inst, InstId};

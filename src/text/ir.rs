@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::yaml::lines;
-use crate::mir::{Attributes, CallingConvention, Environment, FunctionInfo, Global};
+use super::yaml::{lines, offset_in};
+use crate::mir::{
+    Attributes, CallingConvention, Environment, FloatFormat, FunctionInfo, Global, Parameter, ParameterKind,
+};
 use crate::primitives::Ty;
 
 /// Types nest no deeper than this.
@@ -192,6 +194,41 @@ impl<'a> IrModule<'a> {
             _ => natural(first.strip_prefix('i')?.parse::<u64>().ok()?.div_ceil(8))
                 .map(|(bytes, align)| (bytes, align.min(8))),
         }
+    }
+
+    /// The layout of a kernel's arguments.
+    pub fn parameters(&self, name: &str) -> Vec<Parameter> {
+        let call: Option<&str> =
+            self.definitions.get(name).and_then(|line| words(line).find(|word| word.starts_with('@')));
+        let list: &str =
+            call.and_then(|call| call.strip_suffix(')')?.get(function_name(call)?.1.len() + 1..)).unwrap_or_default();
+        let all: Vec<&str> = words(list).collect();
+        let is_last =
+            |word: &&str| -> bool { list[offset_in(list, word) + word.len()..].trim_start().starts_with(',') };
+        let mut end: u64 = 0;
+        let parameter = |own: &[&str]| -> Option<Parameter> {
+            let by_value: Option<&str> = own.iter().find_map(|word| word.strip_prefix("byref(")?.strip_suffix(')'));
+            let (bytes, align): (u64, u64) =
+                self.layout(by_value.as_ref().map_or(own, std::slice::from_ref), 0, &mut 100_000)?;
+            let stated: Option<u64> =
+                own.iter().skip_while(|word| **word != "align").nth(1).and_then(|align| align.parse().ok());
+            let element: &str = own[0].trim_end_matches('>').rsplit(' ').next()?;
+            let kind: ParameterKind = match FloatFormat::ALL.into_iter().find(|format| format.name() == element) {
+                _ if element == "ptr" && by_value.is_none() => ParameterKind::Pointer,
+                format => format.map_or(ParameterKind::Other, ParameterKind::Float),
+            };
+            let offset: u64 = end.checked_next_multiple_of(stated.filter(|_| by_value.is_some()).unwrap_or(align))?;
+            end = offset.checked_add(bytes).filter(|end| *end < 1 << 32)?;
+            let element_bytes: u64 = if own[0].starts_with('<') {
+                self.layout(&[element], 0, &mut 1).map_or(8, |pair| pair.0)
+            } else if by_value.is_some() {
+                4
+            } else {
+                bytes
+            };
+            Some(Parameter { kind, offset, bytes, element_bytes })
+        };
+        all.split_inclusive(is_last).map_while(parameter).collect()
     }
 
     pub fn defines(&self, name: &str) -> bool {

@@ -1,5 +1,6 @@
 //! The `wavesel` command.
 
+mod check;
 mod files;
 mod flags;
 mod select;
@@ -34,6 +35,7 @@ fn command() -> Command {
     let about: &str = "Selects AMD GPU instructions for generic machine IR";
     let main: Command = Command::new("wavesel").version(env!("CARGO_PKG_VERSION")).about(about).after_help(EXAMPLES);
     select::arguments(main.args_override_self(true).args_conflicts_with_subcommands(true))
+        .subcommands([check::command()])
 }
 
 fn dispatch(arguments: impl IntoIterator<Item = OsString>, streams: &mut Streams<'_>) -> Result<(), Failure> {
@@ -42,7 +44,10 @@ fn dispatch(arguments: impl IntoIterator<Item = OsString>, streams: &mut Streams
         Err(request) if !request.use_stderr() => return Ok(write!(streams.out, "{request}")?),
         Err(mistake) => return Err(mistake.to_string().trim_start_matches("error: ").trim_end().into()),
     };
-    select::run(&matches, streams)
+    match matches.subcommand() {
+        Some(("check", own)) => check::run(own, streams),
+        _ => select::run(&matches, streams),
+    }
 }
 
 /// Runs a command line, and tells whether it succeeded.

@@ -1,0 +1,62 @@
+//! `wavesel check`: simulates each function before and after the stages.
+
+use std::path::PathBuf;
+
+use clap::{ArgMatches, Command, value_parser};
+use wavesel::{CheckOptions, Function, Selector, Verdict};
+
+use crate::flags::{self, value};
+use crate::{Failure, Streams, files};
+
+pub fn command() -> Command {
+    Command::new("check")
+        .about("Simulates each function before and after the stages, and compares the two")
+        .arg(flags::input())
+        .arg(flags::path("against", "Check this result, such as llc's, in place of wavesel's"))
+        .arg(value("seed", "N", "Chooses the inputs").value_parser(value_parser!(u64)))
+        .arg(
+            value("trials", "N", "How many sets of inputs to run; 8 by default")
+                .value_parser(value_parser!(u32).range(1..)),
+        )
+        .arg(
+            value("step-limit", "N", "Give up on a run after this many instructions; 100000 by default")
+                .value_parser(value_parser!(u32)),
+        )
+        .args(flags::target())
+        .args(flags::stages())
+}
+
+pub fn run(matches: &ArgMatches, streams: &mut Streams<'_>) -> Result<(), Failure> {
+    let selector: Selector = Selector::new(&flags::options(matches)?)?;
+    let (name, text): (String, String) = files::read_input(matches.get_one("input"), streams)?;
+    let read_other = |path: &PathBuf| -> Result<Vec<Function>, Failure> {
+        Ok(selector.read(&path.display().to_string(), &files::read(path)?)?)
+    };
+    let others: Option<Vec<Function>> = matches.get_one("against").map(read_other).transpose()?;
+    let mut options: CheckOptions = CheckOptions::default();
+    options.seed = matches.get_one("seed").copied().unwrap_or(options.seed);
+    options.trials = matches.get_one("trials").copied().unwrap_or(options.trials);
+    options.step_limit = matches.get_one::<u32>("step-limit").map_or(options.step_limit, |limit| (*limit).into());
+    let [mut passed, mut failed, mut unchecked]: [usize; 3] = [0; 3];
+    for function in selector.read(&name, &text)? {
+        let verdict: Verdict =
+            match others.as_ref().map(|others| others.iter().find(|other| other.name() == function.name())) {
+                Some(Some(other)) => selector.compare(&function, other, &options)?,
+                Some(None) => Verdict::NotChecked("the other file lacks it".to_owned()),
+                None => selector.check(&function, &options)?,
+            };
+        match verdict {
+            Verdict::Failed(mismatch) => {
+                failed += 1;
+                writeln!(streams.out, "FAILED {}: {mismatch}", function.name())?;
+            }
+            Verdict::NotChecked(reason) => {
+                unchecked += 1;
+                writeln!(streams.out, "not checked {}: {reason}", function.name())?;
+            }
+            _ => passed += 1,
+        }
+    }
+    writeln!(streams.out, "{passed} passed, {failed} failed, {unchecked} not checked")?;
+    if failed == 0 { Ok(()) } else { Err("".into()) }
+}

@@ -1,0 +1,364 @@
+//! One instruction's view of the wave: its operands, by lane and by bit.
+
+use super::launch::Launch;
+use super::memory::{Address, OFFSET_TABLE, Space};
+use super::number::{Num, lanes_of, mask, mix};
+use super::program::{Program, Storage};
+use super::wave::{Cell, Machine, Wave};
+use super::{Ran, Stop};
+use crate::mir::{Flags, InstId, MemOperand, Operand, RELOCATIONS, VReg};
+use crate::primitives::{PhysReg, RegFile, Ty};
+use crate::rules::tables::{ConditionId, OperandDef};
+
+pub struct Exec<'a, 'w> {
+    pub program: &'a Program<'a>,
+    pub launch: &'a Launch,
+    pub machine: &'w mut Machine,
+    pub wave: &'w mut Wave,
+    pub inst: InstId,
+    pub results: &'a [Operand],
+    pub inputs: &'a [Operand],
+}
+
+impl<'a> Exec<'a, '_> {
+    pub fn size(&self) -> u32 {
+        self.wave.sightings.len() as u32
+    }
+
+    pub fn has(&self, condition: ConditionId) -> bool {
+        self.program.target.has(condition)
+    }
+
+    pub fn flagged(&self, flags: Flags) -> bool {
+        self.program.function[self.inst].flags.has(flags)
+    }
+
+    pub fn access(&self) -> MemOperand {
+        self.program.function.memory_of(self.inst).first().copied().unwrap_or_default()
+    }
+
+    /// Each operand that the instruction's row declares, with its name.
+    pub fn declared(&self) -> impl Iterator<Item = (&'a str, OperandDef, Operand)> + use<'a> {
+        let (function, tables) = (self.program.function, self.program.target.tables);
+        tables
+            .operands_of(function[self.inst].opcode)
+            .iter()
+            .zip(function.all_operands(self.inst))
+            .map(|(def, operand)| (tables.name(tables[def.0]), *def, *operand))
+    }
+
+    /// The operand that the instruction's row calls by one of these names.
+    pub fn named(&self, names: &[&str]) -> Option<Operand> {
+        self.declared().find(|operand| names.contains(&operand.0)).map(|operand| operand.2)
+    }
+
+    /// An immediate by its name; 0 if the instruction has none.
+    pub fn field(&self, name: &str) -> i64 {
+        self.named(&[name]).and_then(Operand::int).unwrap_or(0)
+    }
+
+    pub fn unknown<T>(&self, form: &str) -> Ran<T> {
+        Err(Stop::Unknown(format!(
+            "{} {form}",
+            super::program::name_of(self.program.function, self.program.target.tables, self.inst)
+        )))
+    }
+
+    /// A phi's next value is stored as the phi is.
+    fn own(&self, reg: VReg) -> usize {
+        reg.index() % self.program.regs.len()
+    }
+
+    /// `Ty::NONE` unless the operand is a register with a type.
+    pub fn ty(&self, operand: Operand) -> Ty {
+        operand.whole_reg().map_or(Ty::NONE, |reg| self.program.function.regs[self.own(reg)].ty)
+    }
+
+    pub fn storage(&self, operand: Operand) -> Storage {
+        match operand {
+            Operand::Reg { reg, .. } => self.program.regs[self.own(reg)].0,
+            Operand::Phys { reg, .. } if reg.is_per_lane() => Storage::Lanes,
+            _ => Storage::Scalar,
+        }
+    }
+
+    /// The size of the operand's value in one lane.
+    pub fn bits(&self, operand: Operand) -> u32 {
+        match operand {
+            Operand::Reg { part, .. } if !part.is_whole() => part.bits(),
+            Operand::Reg { .. } if self.storage(operand) == Storage::Mask => 1,
+            Operand::Reg { reg, .. } if self.ty(operand).is_none() => self.program.regs[self.own(reg)].1,
+            Operand::Reg { .. } => self.ty(operand).bits(),
+            Operand::Phys { reg, .. } => reg.bits(),
+            _ => 64,
+        }
+    }
+
+    /// The size of the register, whatever its type.
+    pub fn capacity(&self, operand: Operand) -> u32 {
+        operand.whole_reg().map_or_else(|| self.bits(operand), |reg| self.program.regs[self.own(reg)].1)
+    }
+
+    pub fn first_lane(&self) -> u32 {
+        self.wave.exec.trailing_zeros() % 64
+    }
+
+    /// The lanes to compute `result` in. A scalar is computed once, even if no lane is active.
+    pub fn lanes_for(&self, result: Operand) -> impl Iterator<Item = u32> + Clone + use<> {
+        lanes_of(if self.storage(result) == Storage::Scalar { 1 << self.first_lane() } else { self.wave.exec })
+    }
+
+    /// The lanes to run the instruction in.
+    pub fn lanes(&self) -> impl Iterator<Item = u32> + Clone + use<> {
+        self.lanes_for(self.results.first().copied().unwrap_or(PhysReg::new(RegFile::Vgpr, 0, 1).into()))
+    }
+
+    pub fn garbage(&self, salt: u32) -> Num {
+        Num { value: mix(mix(self.launch.garbage, self.machine.steps), salt.into()), undef: u64::MAX }
+    }
+
+    fn cell(&mut self, operand: Operand, lane: u32, dword: u32, is_write: bool) -> Option<&mut Cell> {
+        let lanes: u32 = if self.storage(operand) == Storage::Lanes { self.size() } else { 1 };
+        let (launch, first_item): (&Launch, u32) = (self.launch, self.wave.first_item);
+        match operand {
+            Operand::Reg { reg, .. } => {
+                let dwords: u32 = self.program.regs[self.own(reg)].1.div_ceil(32);
+                let cells: &mut Vec<Cell> = &mut self.wave.regs[reg.index()];
+                if cells.is_empty() {
+                    cells.extend((0..lanes * dwords).map(|index| {
+                        (mix(launch.garbage, u64::from(reg.0) << 32 | u64::from(index)) as u32, u32::MAX)
+                    }));
+                }
+                cells.get_mut((lane % lanes * dwords + dword) as usize).filter(|_| dword < dwords)
+            }
+            Operand::Phys { reg, .. } if dword * 32 < reg.bits() => {
+                let index: u32 = reg.index() + dword;
+                let inputs = || {
+                    (
+                        (0..lanes)
+                            .map(|lane| {
+                                (
+                                    launch.input(reg.file, index, first_item + lane)
+                                        & if reg == PhysReg::SCC { 1 } else { !0 },
+                                    0,
+                                )
+                            })
+                            .collect(),
+                        false,
+                    )
+                };
+                let (cells, is_written): &mut (Vec<Cell>, bool) =
+                    self.wave.physical.entry((reg.file, index)).or_insert_with(inputs);
+                *is_written |= is_write;
+                cells.get_mut((lane % lanes) as usize)
+            }
+            _ => None,
+        }
+    }
+
+    fn start(operand: Operand) -> u32 {
+        match operand {
+            Operand::Reg { part, .. } => part.offset(),
+            Operand::Phys { reg, .. } if reg.overlaps(PhysReg::EXEC) => u32::from(reg.start - PhysReg::EXEC.start) * 16,
+            Operand::Phys { reg, .. } => u32::from(reg.start % 2) * 16,
+            _ => 0,
+        }
+    }
+
+    fn fixed(&self, operand: Operand) -> u64 {
+        match operand {
+            Operand::Symbol { name, relocation, offset } => {
+                let (address, kind): (u64, &str) = (
+                    self.program.symbol_address(self.program.function.text(name)),
+                    RELOCATIONS.get(usize::from(relocation).wrapping_sub(1)).unwrap_or(&""),
+                );
+                let address: u64 =
+                    if kind.contains("got") { address | OFFSET_TABLE } else { address.wrapping_add_signed(offset) };
+                if kind.ends_with("abs32-hi") { address >> 32 } else { address }
+            }
+            Operand::Frame { is_fixed, index, .. } => self.program.frame_address(is_fixed, index),
+            Operand::Phys { .. } => self.wave.exec >> Self::start(operand),
+            _ => operand.int().unwrap_or(0) as u64,
+        }
+    }
+
+    /// Up to 64 bits of the register as the hardware holds it, or of a constant.
+    pub fn raw(&mut self, operand: Operand, lane: u32, offset: u32, width: u32) -> Num {
+        if operand.reg().is_none() && operand.phys().is_none_or(|reg| reg.overlaps(PhysReg::EXEC)) {
+            return Num::of((self.fixed(operand) as i64 >> offset.min(63)) as u64 & mask(width));
+        }
+        let (start, mut done, mut value): (u32, u32, Num) = (Self::start(operand) + offset, 0, Num::default());
+        while done < width {
+            let (position, beyond): (u32, Num) = (start + done, self.garbage(lane));
+            let part: Num = self
+                .cell(operand, lane, position / 32, false)
+                .map_or(beyond, |cell| Num { value: cell.0.into(), undef: cell.1.into() });
+            value = value.below(done, part.map(|bits| bits >> (position % 32)));
+            done += 32 - position % 32;
+        }
+        value.map(|bits| bits & mask(width))
+    }
+
+    pub fn set_raw(&mut self, operand: Operand, lane: u32, offset: u32, width: u32, value: Num) {
+        let (start, mut done): (u32, u32) = (Self::start(operand) + offset, 0);
+        if operand.phys().is_some_and(|reg| reg.overlaps(PhysReg::EXEC)) {
+            let changed: u64 = mask(width).unbounded_shl(start) & mask(self.size());
+            self.machine.is_unsure |= value.undef.unbounded_shl(start) & changed != 0;
+            self.wave.exec = self.wave.exec & !changed | value.value.unbounded_shl(start) & changed;
+            return;
+        }
+        while done < width {
+            let position: u32 = start + done;
+            let (changed, part): (u32, Num) =
+                ((mask(width - done) << (position % 32)) as u32, value.map(|bits| bits >> done << (position % 32)));
+            if let Some(cell) = self.cell(operand, lane, position / 32, true) {
+                *cell =
+                    (cell.0 & !changed | part.value as u32 & changed, cell.1 & !changed | part.undef as u32 & changed);
+            }
+            done += 32 - position % 32;
+        }
+    }
+
+    /// Up to 64 bits of a lane's value. In a lane mask that is the lane's bit.
+    pub fn read(&mut self, operand: Operand, lane: u32, offset: u32, width: u32) -> Num {
+        if self.storage(operand) == Storage::Mask {
+            self.raw(operand, 0, lane, 1)
+        } else {
+            self.raw(operand, lane, offset, width)
+        }
+    }
+
+    pub fn write(&mut self, operand: Operand, lane: u32, offset: u32, width: u32, value: Num) {
+        if self.storage(operand) != Storage::Mask {
+            return self.set_raw(operand, lane, offset, width, value);
+        }
+        // The code that will stand for a generic instruction may leave anything for the inactive lanes.
+        if lane == self.first_lane() {
+            self.set_raw(operand, 0, 0, self.size(), self.garbage(0));
+        }
+        self.set_raw(operand, 0, lane, 1, value);
+    }
+
+    /// A lane's whole value, of up to 64 bits.
+    pub fn get(&mut self, operand: Operand, lane: u32) -> Num {
+        self.read(operand, lane, 0, self.bits(operand).min(64))
+    }
+
+    pub fn set(&mut self, operand: Operand, lane: u32, value: Num) {
+        self.write(operand, lane, 0, self.bits(operand).min(64), value);
+    }
+
+    /// A bit for each lane, from a scalar or from an `s1` that has no bank yet.
+    pub fn lane_mask(&mut self, operand: Operand) -> Num {
+        if self.storage(operand) != Storage::Lanes {
+            return self.raw(operand, 0, 0, self.size());
+        }
+        (0..self.size()).fold(Num::default(), |low, lane| low.below(lane, self.raw(operand, lane, 0, 1)))
+    }
+
+    pub fn set_lane_mask(&mut self, operand: Operand, value: Num) {
+        match self.storage(operand) {
+            Storage::Lanes => lanes_of(self.wave.exec)
+                .for_each(|lane| self.set_raw(operand, lane, 0, 1, value.map(|bits| bits >> lane))),
+            _ => self.set_raw(operand, 0, 0, self.size(), value),
+        }
+    }
+
+    /// Copies `width` bits of one lane, from one offset to another.
+    pub fn move_bits(&mut self, to: (Operand, u32), from: (Operand, u32), lane: u32, width: u32) {
+        for done in (0..width).step_by(64) {
+            let part: Num = self.read(from.0, lane, from.1 + done, (width - done).min(64));
+            self.write(to.0, lane, to.1 + done, (width - done).min(64), part);
+        }
+    }
+
+    /// What `COPY` does, in these lanes.
+    pub fn copy(&mut self, to: Operand, from: Operand, lanes: u64) {
+        let is_mask = |x: &Self, own: Operand, other: Operand| -> bool {
+            let is_plain_scalar: bool =
+                x.storage(own) == Storage::Scalar && x.ty(own) != Ty::S1 && own.phys() != Some(PhysReg::SCC);
+            x.storage(own) == Storage::Mask
+                || (is_plain_scalar
+                    && x.bits(own) >= x.size()
+                    && x.bits(other) == 1
+                    && x.storage(other) != Storage::Scalar)
+        };
+        if is_mask(self, from, to) && self.storage(to) == Storage::Lanes
+            || is_mask(self, to, from) && (is_mask(self, from, to) || self.storage(from) == Storage::Lanes)
+        {
+            let value: Num = self.lane_mask(from);
+            return match self.storage(to) {
+                Storage::Lanes => {
+                    lanes_of(lanes).for_each(|lane| self.set_raw(to, lane, 0, 1, value.map(|bits| bits >> lane)))
+                }
+                _ => self.set_lane_mask(to, value),
+            };
+        }
+        let lanes: u64 = if self.storage(to) == Storage::Scalar { 1 << self.first_lane() } else { lanes };
+        for lane in lanes_of(lanes) {
+            match (to.phys(), from.phys()) {
+                (Some(PhysReg::SCC), _) => {
+                    let value: Num =
+                        self.read(from, lane, 0, if self.ty(from) == Ty::S1 { 1 } else { self.capacity(from).min(64) });
+                    self.set_raw(
+                        to,
+                        0,
+                        0,
+                        32,
+                        Num::of(value.value != 0).undefined_if(!value.is_defined()).map(|bits| bits & 1),
+                    );
+                }
+                (_, Some(PhysReg::SCC)) if self.storage(to) == Storage::Mask => {
+                    let value: Num = self.raw(from, 0, 0, 1);
+                    self.write(to, lane, 0, 1, value);
+                }
+                _ => self.move_bits(
+                    (to, 0),
+                    (from, 0),
+                    lane,
+                    self.capacity(to).max(self.bits(to)).min(if self.storage(to) == Storage::Mask {
+                        1
+                    } else {
+                        u32::MAX
+                    }),
+                ),
+            }
+        }
+    }
+
+    /// The address that a pointer of this LLVM address space gives a lane.
+    pub fn address(&mut self, space: u32, pointer: Num, lane: u32) -> Ran<Address> {
+        let high: u64 = if space == 6 { u64::from(self.program.function.info.high_address_bits) << 32 } else { 0 };
+        let address: Address = Address::new(space, pointer.value | high, self.wave.first_item + lane);
+        self.machine.is_unsure |= !pointer.is_defined();
+        match &self.launch.bounds {
+            Some(ranges) if address.0 == Space::Global && !ranges.iter().any(|range| range.contains(&address.1)) => {
+                Err(Stop::Fault(address.1))
+            }
+            _ => Ok(address),
+        }
+    }
+
+    /// Moves `bits` bits from memory to a register, at an offset in that.
+    pub fn load(&mut self, to: (Operand, u32), from: Address, lane: u32, bits: u32) {
+        for done in (0..bits).step_by(64) {
+            let part: Num = self.machine.memory.load(from.plus((done / 8).into()), (bits - done).min(64).div_ceil(8));
+            self.write(to.0, lane, to.1 + done, (bits - done).min(64), part);
+        }
+    }
+
+    /// Moves `bits` bits to memory. The rest of the last byte is undefined.
+    pub fn store(&mut self, to: Address, from: (Operand, u32), lane: u32, bits: u32) {
+        for done in (0..bits).step_by(64) {
+            let width: u32 = (bits - done).min(64);
+            let part: Num =
+                self.read(from.0, lane, from.1 + done, width).below(width, Num { value: 0, undef: u64::MAX });
+            self.machine.memory.store(
+                to.plus((done / 8).into()),
+                width.div_ceil(8),
+                part,
+                (self.machine.steps as u32, lane),
+            );
+        }
+    }
+}

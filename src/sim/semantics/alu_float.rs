@@ -1,0 +1,165 @@
+//! What the float instructions of both ALUs compute.
+//!
+//! The hardware's approximations (`rcp`, `rsq`, `sqrt`, `exp`, `log`, `sin`, `cos`) are correctly rounded here.
+
+use std::f64::consts::TAU;
+
+use super::reals::{self, exponent, flush, fma, is_denormal, ldexp, least_number, minimum, round};
+use crate::mir::{FloatFormat, FloatMode};
+
+#[derive(Clone, Copy)]
+pub struct Context {
+    /// Of the sources.
+    pub format: FloatFormat,
+    pub mode: FloatMode,
+    /// The lane's bit of `vcc`, for `div_fmas`.
+    pub is_scaled: bool,
+}
+
+pub type Operation = fn([f64; 3], Context) -> f64;
+
+/// The tests of the compares, in the order of their sets of outcomes: equal, greater, less, unordered.
+const TESTS: [&str; 16] =
+    ["F", "EQ", "GT", "GE", "LT", "LE", "LG", "O", "U", "NLG", "NLE", "NLT", "NGE", "NGT", "NEQ", "TRU"];
+
+pub fn outcomes_of(name: &str) -> Option<u8> {
+    TESTS.iter().position(|test| Some(*test) == name.strip_prefix("CMP_")).map(|outcomes| outcomes as u8)
+}
+
+/// Whether the instruction flushes denormals of this format in every mode.
+pub fn always_flushes(name: &str, format: FloatFormat) -> bool {
+    let is_approximate: bool = ["RCP", "RSQ", "SQRT", "EXP", "LOG"].iter().any(|start| name.starts_with(start));
+    name.starts_with("MAD") || name.starts_with("MAC") || (is_approximate && format == FloatFormat::Single)
+}
+
+fn min(a: f64, b: f64, c: Context) -> f64 {
+    least_number(a, b, c.mode.ieee)
+}
+
+fn max(a: f64, b: f64, c: Context) -> f64 {
+    -min(-a, -b, c)
+}
+
+fn median([a, b, d]: [f64; 3], c: Context) -> f64 {
+    if [a, b, d].iter().any(|value| value.is_nan()) {
+        min(min(a, b, c), d, c)
+    } else {
+        max(min(a, b, c), min(max(a, b, c), d, c), c)
+    }
+}
+
+/// Zero times anything is zero, as in Direct3D 9.
+fn legacy_product(a: f64, b: f64) -> f64 {
+    if a == 0.0 || b == 0.0 { 0.0 } else { a * b }
+}
+
+fn largest(format: FloatFormat) -> f64 {
+    format.decode(format.encode(f64::INFINITY) - 1)
+}
+
+fn scale_step(format: FloatFormat) -> f64 {
+    if format == FloatFormat::Double { 128.0 } else { 64.0 }
+}
+
+/// Scales an operand of a division, so that no step of it meets a denormal. Also says if the quotient has moved.
+pub fn div_scale([value, divisor, dividend]: [f64; 3], format: FloatFormat) -> (f64, bool) {
+    let (step, lowest): (f64, f64) = (scale_step(format), exponent(reals::smallest_normal(format)));
+    let only = |which: f64, by: f64| -> (f64, bool) {
+        (if value.to_bits() == which.to_bits() { ldexp(value, by) } else { value }, true)
+    };
+    let (gap, has_tiny_inverse): (f64, bool) =
+        (exponent(dividend) - exponent(divisor), is_denormal(format, 1.0 / divisor));
+    let has_tiny_quotient: bool = (dividend / divisor).abs() < reals::smallest_normal(format);
+    match () {
+        () if divisor == 0.0 || dividend == 0.0 => (f64::NAN, false),
+        () if gap >= if format == FloatFormat::Double { 768.0 } else { 96.0 } => only(divisor, step),
+        () if is_denormal(format, divisor) => (ldexp(value, step), false),
+        () if has_tiny_inverse && has_tiny_quotient => only(divisor, -step),
+        () if has_tiny_inverse => (ldexp(value, -step), false),
+        () if has_tiny_quotient => only(dividend, step),
+        () if exponent(dividend) < lowest + f64::from(reals::precision(format)) + 1.0 => (ldexp(value, step), false),
+        () => (value, false),
+    }
+}
+
+fn div_fmas([a, b, quotient]: [f64; 3], c: Context) -> f64 {
+    if c.is_scaled {
+        ldexp(a.mul_add(b, quotient), scale_step(c.format).copysign(quotient.abs() - 1.0))
+    } else {
+        fma(c.format, [a, b, quotient])
+    }
+}
+
+fn div_fixup([quotient, divisor, dividend]: [f64; 3], c: Context) -> f64 {
+    let direct: f64 = dividend / divisor;
+    let is_special: bool =
+        [divisor, dividend, round(c.format, direct)].iter().any(|value| *value == 0.0 || !value.is_finite());
+    if is_special { direct } else { quotient.copysign(direct) }
+}
+
+/// By the instruction's name without its unit, types and encoding.
+#[rustfmt::skip]
+pub fn operation(name: &str) -> Option<Operation> {
+    Some(match name {
+        "CVT" => |[a, ..], _| a,
+        "CVT_FLR" => |[a, ..], _| a.floor(),
+        "CVT_RPI" => |[a, ..], _| (a + 0.5).floor(),
+        "CVT_UBYTE0" => |[a, ..], _| a % 256.0,
+        "CVT_UBYTE1" => |[a, ..], _| (a / 256.0).floor() % 256.0,
+        "CVT_UBYTE2" => |[a, ..], _| (a / 65536.0).floor() % 256.0,
+        "CVT_UBYTE3" => |[a, ..], _| (a / 16_777_216.0).floor(),
+        "CLAMP" => |[a, ..], c| clamp(a, c.mode),
+        "ADD" => |[a, b, _], _| a + b,
+        "SUB" => |[a, b, _], _| a - b,
+        "SUBREV" => |[a, b, _], _| b - a,
+        "MUL" => |[a, b, _], _| a * b,
+        "MUL_LEGACY" => |[a, b, _], _| legacy_product(a, b),
+        "FMA" | "FMAC" => |all, c| fma(c.format, all),
+        "FMA_LEGACY" | "FMAC_LEGACY" => |[a, b, d], c| if a == 0.0 || b == 0.0 { 0.0 + d } else { fma(c.format, [a, b, d]) },
+        "MAD" | "MAC" => |[a, b, d], c| flush(c.format, round(c.format, a * b)) + d,
+        "MAD_LEGACY" | "MAC_LEGACY" => |[a, b, d], c| flush(c.format, round(c.format, legacy_product(a, b))) + d,
+        "MIN" | "MIN_NUM" => |[a, b, _], c| min(a, b, c),
+        "MAX" | "MAX_NUM" => |[a, b, _], c| max(a, b, c),
+        "MIN3" => |[a, b, d], c| min(min(a, b, c), d, c),
+        "MAX3" => |[a, b, d], c| max(max(a, b, c), d, c),
+        "MINMAX" => |[a, b, d], c| max(min(a, b, c), d, c),
+        "MAXMIN" => |[a, b, d], c| min(max(a, b, c), d, c),
+        "MED3" => median,
+        "MIN_LEGACY" => |[a, b, _], _| if a < b { a } else { b },
+        "MAX_LEGACY" => |[a, b, _], _| if a > b { a } else { b },
+        "MINIMUM" => |[a, b, _], _| minimum(a, b),
+        "MAXIMUM" => |[a, b, _], _| -minimum(-a, -b),
+        "MINIMUM3" => |[a, b, d], _| minimum(minimum(a, b), d),
+        "MAXIMUM3" => |[a, b, d], _| -minimum(minimum(-a, -b), -d),
+        "MINIMUMMAXIMUM" => |[a, b, d], _| -minimum(-minimum(a, b), -d),
+        "MAXIMUMMINIMUM" => |[a, b, d], _| minimum(-minimum(-a, -b), d),
+        "TRUNC" => |[a, ..], _| a.trunc(),
+        "CEIL" => |[a, ..], _| a.ceil(),
+        "FLOOR" => |[a, ..], _| a.floor(),
+        "RNDNE" => |[a, ..], _| a.round_ties_even(),
+        "FRACT" => |[a, ..], c| if a.is_finite() { (a - a.floor()).min(c.format.decode(c.format.encode(1.0) - 1)) } else { f64::NAN },
+        "LDEXP" => |[a, b, _], _| ldexp(a, b),
+        "FREXP_MANT" => |[a, ..], _| ldexp(a, -exponent(a)),
+        "FREXP_EXP" => |[a, ..], _| exponent(a),
+        "RCP" | "RCP_IFLAG" => |[a, ..], _| 1.0 / a,
+        "RSQ" => |[a, ..], _| 1.0 / a.sqrt(),
+        "RCP_LEGACY" => |[a, ..], _| if a == 0.0 { 0.0 } else { 1.0 / a },
+        "RSQ_LEGACY" => |[a, ..], _| if a == 0.0 { 0.0 } else { 1.0 / a.sqrt() },
+        "RSQ_CLAMP" => |[a, ..], c| (1.0 / a.sqrt()).clamp(-largest(c.format), largest(c.format)),
+        "LOG_CLAMP" => |[a, ..], c| a.log2().clamp(-largest(c.format), largest(c.format)),
+        "SQRT" => |[a, ..], _| a.sqrt(),
+        "EXP" => |[a, ..], _| a.exp2(),
+        "LOG" => |[a, ..], _| a.log2(),
+        "SIN" => |[a, ..], _| (a.fract() * TAU).sin(),
+        "COS" => |[a, ..], _| (a.fract() * TAU).cos(),
+        "DIV_SCALE" => |all, c| div_scale(all, c.format).0,
+        "DIV_FMAS" => div_fmas,
+        "DIV_FIXUP" => div_fixup,
+        "CMP_CLASS" => |[a, classes, _], c| reals::is_in_class(c.format, a, classes),
+        _ => return None,
+    })
+}
+
+pub fn clamp(value: f64, mode: FloatMode) -> f64 {
+    if value.is_nan() && mode.dx10_clamp { 0.0 } else { value.clamp(0.0, 1.0) + 0.0 }
+}

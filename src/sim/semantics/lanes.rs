@@ -1,0 +1,98 @@
+//! Instructions that look across the lanes of a wave, or change its state.
+
+use super::{Action, action, once, per_lane};
+use crate::mir::Operand;
+use crate::primitives::PhysReg;
+use crate::sim::Ran;
+use crate::sim::exec::Exec;
+use crate::sim::number::{Num, mask};
+
+/// Gives every lane the first input's value in lane `from`.
+fn broadcast(x: &mut Exec<'_, '_>, from: u32) {
+    let (to, bits): (Operand, u32) = (x.results[0], x.bits(x.results[0]));
+    for (lane, at) in x.lanes().flat_map(|lane| (0..bits).step_by(64).map(move |at| (lane, at))) {
+        let part: Num = x.read(x.inputs[0], from, at, (bits - at).min(64)).undefined_if(x.wave.exec >> from & 1 == 0);
+        x.write(to, lane, at, (bits - at).min(64), part);
+    }
+}
+
+/// Adds the number of set bits that belong to lower lanes, within one half of the wave.
+fn count_below(first_lane: u32) -> Option<Action> {
+    per_lane(move |x, lane| {
+        let (set, base): (Num, Num) = (x.raw(x.inputs[0], lane, 0, 32), x.raw(x.inputs[1], lane, 0, 32));
+        let count: u32 = (set.value & mask(lane.saturating_sub(first_lane))).count_ones();
+        x.set_raw(
+            x.results[0],
+            lane,
+            0,
+            32,
+            Num::of(base.value + u64::from(count)).undefined_if(set.undef | base.undef != 0),
+        );
+    })
+}
+
+fn save_exec(combine: fn(u64, u64) -> u64) -> Option<Action> {
+    once(move |x| {
+        let (exec, given): (u64, Num) = (x.wave.exec, x.lane_mask(x.inputs[0]));
+        x.set_raw(x.results[0], 0, 0, x.size(), Num::of(exec));
+        x.set_raw(
+            PhysReg::EXEC.into(),
+            0,
+            0,
+            x.size(),
+            Num { value: combine(given.value, exec), undef: given.undef & exec },
+        );
+        x.set_raw(PhysReg::SCC.into(), 0, 0, 32, Num::of(x.wave.exec != 0));
+    })
+}
+
+/// Sets the four bits of the mode register that say which denormals are kept, from the lowest on.
+fn set_denormals(x: &mut Exec<'_, '_>, first: u32, count: u32, value: u64) {
+    let mode = &mut x.wave.mode;
+    let bits =
+        mode.f32_denormals.iter_mut().chain(&mut mode.f64_f16_denormals).skip(first as usize).take(count as usize);
+    bits.enumerate().for_each(|(index, keeps)| *keeps = value >> index & 1 != 0);
+}
+
+/// Only the denormal bits of the mode are modelled.
+fn set_register(x: &mut Exec<'_, '_>, value: Operand, field: Operand) -> Ran {
+    let field: u32 = field.int().unwrap_or(0) as u32;
+    let (register, first, count): (u32, u32, u32) = (field & 63, field >> 6 & 31, (field >> 11 & 31) + 1);
+    if register != 1 || first < 4 || first + count > 8 {
+        return x.unknown("on this field");
+    }
+    let value: Num = x.raw(value, x.first_lane(), 0, 32);
+    set_denormals(x, first - 4, count, value.value);
+    Ok(())
+}
+
+pub fn decode(name: &str) -> Option<Action> {
+    match name {
+        "V_READFIRSTLANE_B32" | "llvm.amdgcn.readfirstlane" | "G_AMDGPU_READANYLANE" => {
+            once(|x| broadcast(x, x.first_lane()))
+        }
+        "V_READLANE_B32" | "llvm.amdgcn.readlane" => once(|x| {
+            let from: Num = x.raw(x.inputs[1], x.first_lane(), 0, x.size().ilog2());
+            x.machine.is_unsure |= !from.is_defined();
+            broadcast(x, from.value as u32);
+        }),
+        "llvm.amdgcn.ballot" => per_lane(|x, lane| {
+            let (exec, set): (u64, Num) = (x.wave.exec, x.lane_mask(x.inputs[0]));
+            x.set(x.results[0], lane, set.map(|bits| bits & exec));
+        }),
+        "llvm.amdgcn.inverse.ballot" => per_lane(|x, lane| {
+            let bit: Num = x.raw(x.inputs[0], x.first_lane(), lane, 1);
+            x.set(x.results[0], lane, bit);
+        }),
+        "llvm.amdgcn.wavefrontsize" => per_lane(|x, lane| x.set(x.results[0], lane, Num::of(x.size()))),
+        "V_MBCNT_LO_U32_B32_e64" | "llvm.amdgcn.mbcnt.lo" => count_below(0),
+        "V_MBCNT_HI_U32_B32_e64" | "llvm.amdgcn.mbcnt.hi" => count_below(32),
+        "S_DENORM_MODE" => once(|x| set_denormals(x, 0, 4, x.inputs[0].int().unwrap_or(0) as u64)),
+        "llvm.amdgcn.s.setreg" => action(|x| set_register(x, x.inputs[1], x.inputs[0])),
+        _ if name.starts_with("S_SETREG_") => action(|x| set_register(x, x.inputs[0], x.inputs[1])),
+        _ if name.starts_with("S_AND_SAVEEXEC_") => save_exec(|given, exec| given & exec),
+        _ if name.starts_with("S_OR_SAVEEXEC_") => save_exec(|given, exec| given | exec),
+        _ if name.starts_with("S_XOR_SAVEEXEC_") => save_exec(|given, exec| given ^ exec),
+        _ => None,
+    }
+}
