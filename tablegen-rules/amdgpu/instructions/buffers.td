@@ -84,7 +84,7 @@ foreach name = ["SWAP", "ADD", "SUB", "SMIN", "UMIN", "SMAX", "UMAX", "AND", "OR
 }
 defm BUFFER_ATOMIC_CMPSWAP : MubufAtomic<vreg_64>;
 defm BUFFER_ATOMIC_CMPSWAP_X2 : MubufAtomic<vreg_128>;
-defm BUFFER_ATOMIC_CSUB : MubufAtomic<vgpr_32, [Gfx10BEncoding]>;
+defm BUFFER_ATOMIC_CSUB : MubufAtomic<vgpr_32, [Gfx12Up], [Gfx10BEncoding]>;
 defm BUFFER_ATOMIC_COND_SUB_U32 : MubufAtomic<vgpr_32, [Gfx12Up]>;
 foreach name = ["MIN", "MAX"] in {
   defm BUFFER_ATOMIC_F#name : MubufAtomic<vgpr_32, [AtomicFminFmaxGlobalF32]>;

@@ -14,7 +14,8 @@ foreach last = ["", "_DONE"] in {
     Do<[], WithM0<(!cast<Opcode>("EXP_ROW"#last) $target, $a, $b, $c, $d, 0, 0, $enabled)>.Dag, when = fits>,
   ]>;
   def select_exp_compr#!tolower(last) : Selects<[amdgcn_exp_compr], [
-    Do<[], (export $target, $a, $b, (vgpr_32 (IMPLICIT_DEF)), (vgpr_32 (IMPLICIT_DEF)), $valid, 1, $enabled), [BeforeGfx11], fits>,
+    Do<[], (do (set $d, (vgpr_32 (IMPLICIT_DEF))), (export $target, $a, $b, (vgpr_32 (IMPLICIT_DEF)), $d, $valid, 1, $enabled)),
+       [BeforeGfx11], fits>,
   ]>;
 }
 
