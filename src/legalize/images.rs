@@ -40,9 +40,6 @@ fn define_status(cx: &mut Cx<'_>, loaded: VReg) -> Option<()> {
 pub fn legalize_image(cx: &mut Cx<'_>) -> Option<()> {
     let root: InstId = cx.root();
     let image: Image<'_> = Image::new(cx.tables, cx.f[root].opcode);
-    if !cx.has(cx.tables[image.intrinsic].needs) {
-        return cx.fail("this GPU has no such image instruction");
-    }
     let mut inputs: Vec<Operand> = cx.f.inputs(root).to_vec();
     let flags: i64 = pack_address(cx, image, &mut inputs)?;
     inputs.push(flags.into());

@@ -106,12 +106,16 @@ def legal_buffer_store : Legalize<[G_AMDGPU_BUFFER_STORE], !listconcat([
   StoreAs<Size<16>, s32, G_AMDGPU_BUFFER_STORE_SHORT>,
 ], !foreach(type, dword_types, StoreAs<Size<!mul(type.Lanes, 32)>, type, G_AMDGPU_BUFFER_STORE>))>;
 
-def legal_buffer_format : Legalize<[G_AMDGPU_BUFFER_LOAD_FORMAT, G_AMDGPU_BUFFER_STORE_FORMAT, G_AMDGPU_TBUFFER_LOAD_FORMAT,
-                                    G_AMDGPU_TBUFFER_STORE_FORMAT], [Legal<[OneToFourDwords]>]>;
-
-// On gfx8.0 each half has a dword of its own. Elsewhere three halves travel as four, and the memory operand tells.
 foreach typed = ["", "T"] in {
   defvar format = !if(!empty(typed), (ins), (ins $format));
+  defvar plain_load = !cast<Opcode>("G_AMDGPU_"#typed#"BUFFER_LOAD_FORMAT");
+  defvar plain_store = !cast<Opcode>("G_AMDGPU_"#typed#"BUFFER_STORE_FORMAT");
+  def legal_#!tolower(typed)#buffer_load_format
+      : Legalize<[plain_load], [Legal<[OneToFourDwords]>, LoadAs<Below<32>, s32, plain_load, format>]>;
+  def legal_#!tolower(typed)#buffer_store_format
+      : Legalize<[plain_store], [Legal<[OneToFourDwords]>, StoreAs<Below<32>, s32, plain_store, format>]>;
+
+  // On gfx8.0 each half has a dword of its own. Elsewhere three halves travel as four, and the memory operand tells.
   defvar load = !cast<Opcode>("G_AMDGPU_"#typed#"BUFFER_LOAD_FORMAT_D16");
   defvar store = !cast<Opcode>("G_AMDGPU_"#typed#"BUFFER_STORE_FORMAT_D16");
   defvar stays = [Legal<[s32]>, Legal<[Either<[v2s32, v3s32, v4s32]>], [UnpackedD16Vmem]>,
