@@ -212,7 +212,9 @@ impl Verifier<'_> {
                     Role::Typed(..) if position >= declared.len() && self.tables[opcode].form == Form::Intrinsic => {}
                     Role::Typed(index, _) => {
                         let earlier: Ty = std::mem::replace(&mut types[usize::from(index)], ty);
-                        require(earlier.is_none() || earlier == ty, || {
+                        // llc does not check an intrinsic's types, and one that moves bits cares only for their number.
+                        let is_alike: bool = self.tables[opcode].form == Form::Intrinsic && earlier.bits() == ty.bits();
+                        require(earlier.is_none() || earlier == ty || is_alike, || {
                             format!("the operand `{}` is `{ty}`, but must be `{earlier}` like an earlier one", name())
                         })?;
                     }

@@ -108,6 +108,8 @@ foreach reduction = wave_reductions in {
     defvar width = !substr(suffix, 1);
     defvar scalar = !cast<RegisterClass>("sgpr_"#width);
     defvar source = !cast<RegisterClass>("vs_"#width);
+    // llc expands it to a loop on a 64-bit scalar compare.
+    let Needs = [Gfx8Up] in
     def WAVE_REDUCE_#reduction.Name#_PSEUDO_#suffix
         : Valu<(outs scalar:$sdst), (ins source:$src, Imm:$strategy), [Convergent, AlwaysUniform]>;
   }

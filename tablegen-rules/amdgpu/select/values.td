@@ -41,6 +41,7 @@ def select_as_copy : Selects<[G_FREEZE, G_CONSTANT_FOLD_BARRIER, G_ASSERT_SEXT, 
                               G_PTRTOINT, G_INTTOPTR], [Do<[], (COPY $a)>]>;
 
 def select_trunc : Selects<[G_TRUNC], [
+  Do<[Mask, s32], (V_CMP_NE_U32_e64 0, (G_AND $a, 1))>,
   Do<[Vgpr16, InVgpr], (COPY (lo16 $a)), needs = [True16]>,
   Do<[V<SizeUpTo<15>>, Vgpr16], (REG_SEQUENCE $a, lo16, (vgpr_16 (IMPLICIT_DEF)), hi16), needs = [True16]>,
   Do<[In<[sgpr, vgpr, agpr], AnyScalar>], (copy_part $dst, $a, 0)>,
