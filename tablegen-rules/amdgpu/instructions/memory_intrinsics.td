@@ -12,7 +12,8 @@ foreach name = ["append", "consume"] in {
 let Needs = [HasGds] in
 foreach name = ["add", "swap"] in
   def amdgcn_ds_ordered_#name : Intrinsic<(outs s32:$dst),
-    (ins p2:$address, s32:$value, Free:$ordering, Free:$scope, Free:$is_volatile, Imm:$index, Imm:$releases, Imm:$is_done),
+    (ins T0:$address, s32:$value, Free:$ordering, Free:$scope, Free:$is_volatile, Imm:$index, Imm:$releases,
+         Imm:$is_done),
     exchanges_memory>;
 def DS_ORDERED_COUNT : DsInstruction<(outs vgpr_32:$vdst), (ins vgpr_32:$addr, Imm:$offset), ds_atomic, [HasGds], 1>;
 

@@ -49,17 +49,17 @@ def prefetch_banks : Banks<[G_PREFETCH], [
 
 // The wave shares one stack pointer, so every lane gets as much as the one that asks for most. The stack grows upward.
 def stack_alignment : Constant<16>;
-def stack_top : Macro<(ins), (p5 (COPY (stack_pointer)))>;
+def stack_top : Macro<(ins), (s32 (COPY (stack_pointer)))>;
 def aligned_stack_top : Macro<(ins $align), (do (set $scaled, (shift_left $align, stack_shift)),
-  (G_PTRMASK (G_PTR_ADD (stack_top), (s32 (minus $scaled, 1))), (s32 (minus 0, $scaled))))>;
+  (G_AND (G_ADD (stack_top), (minus $scaled, 1)), (minus 0, $scaled)))>;
 def take_stack : Macro<(ins $base, $bytes),
-  (do (set_stack_pointer (G_PTR_ADD $base, (G_SHL $bytes, stack_shift))), (is $base))>;
-def lane_address : Macro<(ins $base), (p5 (G_AMDGPU_WAVE_ADDRESS $base))>;
+  (do (set_stack_pointer (G_ADD $base, (G_SHL $bytes, stack_shift))), (is $base))>;
+def lane_address : Macro<(ins $base), (p5 (G_INTTOPTR (G_LSHR $base, stack_shift)))>;
 
 def allocate_on_stack : Banks<[G_DYN_STACKALLOC], [
   Do<[Any, InVgpr], (G_DYN_STACKALLOC (amdgcn_wave_reduce_umax $bytes, 0), $align)>,
-  Do<[], (take_stack (stack_top), $bytes), [UsesFlatScratch], [(within $align, 0, stack_alignment)]>,
-  Do<[], (take_stack (aligned_stack_top $align), $bytes), [UsesFlatScratch]>,
+  Do<[], (G_INTTOPTR (take_stack (stack_top), $bytes)), [UsesFlatScratch], [(within $align, 0, stack_alignment)]>,
+  Do<[], (G_INTTOPTR (take_stack (aligned_stack_top $align), $bytes)), [UsesFlatScratch]>,
   Do<[], (lane_address (take_stack (stack_top), $bytes)), when = [(within $align, 0, stack_alignment)]>,
   Do<[], (lane_address (take_stack (aligned_stack_top $align), $bytes))>,
 ]>;
