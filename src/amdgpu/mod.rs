@@ -4,6 +4,7 @@ pub mod access;
 pub mod addresses;
 pub mod arguments;
 pub mod control_flow;
+pub mod floats;
 pub mod image;
 mod subtarget;
 

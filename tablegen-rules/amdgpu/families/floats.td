@@ -1,1 +1,10 @@
-// The rules of this family, in the order that they are tried.
+// Floats: arithmetic, compares, conversions and the functions that the GPU approximates.
+
+include "amdgpu/legalize/floats.td"
+include "amdgpu/legalize/float-conversions.td"
+include "amdgpu/legalize/float-division.td"
+include "amdgpu/legalize/float-functions.td"
+include "amdgpu/regbank/floats.td"
+include "amdgpu/select/floats.td"
+include "amdgpu/select/float-conversions.td"
+include "amdgpu/select/float-signs.td"

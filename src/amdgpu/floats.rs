@@ -1,0 +1,102 @@
+//! What is known of a float value, from the instruction that computes it.
+
+use crate::builtin::{condition, op};
+use crate::engine::Cx;
+use crate::mir::{Flags, FloatFormat, InstId, Operand, VReg};
+use crate::primitives::Ty;
+use crate::rules::tables::Opcode;
+
+/// Bounds each search through the inputs of inputs.
+const DEPTH: u32 = 5;
+
+/// How an instruction comes by its result.
+enum Origin {
+    /// It computes a new number, which is quiet and obeys the denormal mode.
+    Arithmetic,
+    /// The same, and never a NaN.
+    Number,
+    /// It gives one of its inputs from this position on, and quiets it in the IEEE mode.
+    Extreme,
+    /// It gives these inputs as they are, but for their signs.
+    Passes(std::ops::Range<usize>),
+    Unknown,
+}
+
+fn origin(cx: &Cx<'_>, def: InstId) -> Origin {
+    #[rustfmt::skip]
+    const ARITHMETIC: &[Opcode] = &[
+        op::G_FADD, op::G_FSUB, op::G_FMUL, op::G_FMA, op::G_FMAD, op::G_FDIV, op::G_FSQRT, op::G_FLDEXP,
+        op::G_FCANONICALIZE, op::G_FPEXT, op::G_FPTRUNC, op::G_FFLOOR, op::G_FCEIL, op::G_INTRINSIC_TRUNC,
+        op::G_INTRINSIC_ROUNDEVEN, op::G_FEXP2, op::G_FLOG2, op::G_STRICT_FADD, op::G_STRICT_FSUB, op::G_STRICT_FMUL,
+        op::G_STRICT_FMA, op::G_STRICT_FLDEXP, op::G_AMDGPU_RCP_IFLAG, op::AMDGCN_RCP, op::AMDGCN_RSQ, op::AMDGCN_SQRT,
+        op::AMDGCN_LOG, op::AMDGCN_EXP2, op::AMDGCN_SIN, op::AMDGCN_COS, op::AMDGCN_FRACT, op::AMDGCN_FREXP_MANT,
+        op::AMDGCN_FMUL_LEGACY, op::AMDGCN_FMA_LEGACY, op::AMDGCN_FMAD_FTZ, op::AMDGCN_DIV_FMAS, op::AMDGCN_DIV_FIXUP,
+        op::AMDGCN_CVT_PKRTZ,
+    ];
+    match cx.f[def].opcode {
+        op::G_SITOFP | op::G_UITOFP => Origin::Number,
+        op::G_AMDGPU_CVT_F32_UBYTE0 | op::G_AMDGPU_CVT_F32_UBYTE1 => Origin::Number,
+        op::G_AMDGPU_CVT_F32_UBYTE2 | op::G_AMDGPU_CVT_F32_UBYTE3 => Origin::Number,
+        op::G_FMINNUM_IEEE | op::G_FMAXNUM_IEEE | op::G_FMINNUM | op::G_FMAXNUM => Origin::Extreme,
+        op::G_AMDGPU_FMED3 | op::G_AMDGPU_CLAMP => Origin::Extreme,
+        op::G_FNEG | op::G_FABS => Origin::Passes(0..1),
+        op::G_SELECT => Origin::Passes(1..3),
+        op::G_BUILD_VECTOR => Origin::Passes(0..cx.f.inputs(def).len()),
+        opcode if ARITHMETIC.contains(&opcode) => Origin::Arithmetic,
+        _ => Origin::Unknown,
+    }
+}
+
+/// Each of these implies none of the others, but for what `holds` spells out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Claim {
+    NoNan,
+    NoSignallingNan,
+}
+
+fn holds(cx: &Cx<'_>, claim: Claim, x: VReg, depth: u32) -> bool {
+    let Some(def) = cx.def(x).filter(|_| depth < DEPTH) else { return false };
+    if cx.f[def].flags.has(Flags::NNAN) {
+        return true;
+    }
+    if let Some(value) = cx.float_of(x) {
+        return !value.is_nan();
+    }
+    let of_input = |claim: Claim, index: usize| -> bool {
+        cx.input(def, index).is_some_and(|input| holds(cx, claim, input, depth + 1))
+    };
+    match origin(cx, def) {
+        Origin::Number => true,
+        Origin::Arithmetic => claim != Claim::NoNan,
+        Origin::Extreme if claim == Claim::NoSignallingNan && cx.has(condition::IEEE_MODE) => true,
+        Origin::Extreme => (0..cx.f.inputs(def).len()).all(|index| of_input(claim, index)),
+        Origin::Passes(mut inputs) => inputs.all(|index| of_input(claim, index)),
+        Origin::Unknown => false,
+    }
+}
+
+pub fn is_never_nan(cx: &Cx<'_>, x: VReg) -> bool {
+    cx.has(condition::NO_NANS_ANYWHERE) || holds(cx, Claim::NoNan, x, 0)
+}
+
+pub fn is_never_signalling(cx: &Cx<'_>, x: VReg) -> bool {
+    cx.has(condition::NO_NANS_ANYWHERE) || holds(cx, Claim::NoSignallingNan, x, 0)
+}
+
+pub fn may_be_denormal(cx: &Cx<'_>, x: VReg) -> bool {
+    let is_normal = |def: InstId| -> bool {
+        matches!(cx.f[def].opcode, op::G_FPEXT | op::AMDGCN_FREXP_MANT) || matches!(origin(cx, def), Origin::Number)
+    };
+    cx.has(condition::F32_DENORMALS) && !cx.def(x).is_some_and(is_normal)
+}
+
+pub fn two_to(_: &Cx<'_>, power: i64) -> Operand {
+    Operand::Float(FloatFormat::Double, 2_f64.powi(power.clamp(-1022, 1024) as i32).to_bits())
+}
+
+/// Bit 0 keeps denormal inputs, and bit 1 denormal results.
+pub fn denormal_field(cx: &Cx<'_>, x: Ty) -> u32 {
+    let [inputs, results]: [bool; 2] =
+        if x.element_bits() == 32 { cx.f.info.mode.f32_denormals } else { cx.f.info.mode.f64_f16_denormals };
+    u32::from(inputs) | u32::from(results) << 1
+}

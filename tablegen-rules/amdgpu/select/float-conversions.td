@@ -1,0 +1,80 @@
+// Conversions between floats, and between floats and integers.
+
+class FromFloat<Kind to, Type from, Opcode op> : WithSources<1, V<to>, op> { let Types = [Any, from]; }
+
+def select_fpext : Selects<[G_FPEXT], [
+  FromFloat<s32, s16, V_CVT_F32_F16>,
+  FromFloat<s64, s32, V_CVT_F64_F32>,
+  Rewrite<(Sgpr32 (G_FPEXT (HalfOfWord mod_op_sel, InSgpr:$x))), (S_CVT_HI_F32_F16 $x)>,
+  Do<[Sgpr32, s16], (S_CVT_F32_F16 $a)>,
+]>;
+
+class MixedToHalf<Opcode multiply_add, Opcode op>
+    : Rewrite<(Vgpr16 (G_FPTRUNC (once (s32 (multiply_add (MixedSrc $xm, $x), (MixedSrc $ym, $y), (MixedSrc $zm, $z)))))),
+              (op $xm, $x, $ym, $y, $zm, $z, 0, (vgpr_32 (IMPLICIT_DEF)))>;
+
+def select_fptrunc : Selects<[G_FPTRUNC], [
+  MixedToHalf<G_FMA, V_FMA_MIXLO_F16>,
+  MixedToHalf<G_FMAD, V_MAD_MIXLO_F16>,
+  FromFloat<s16, s32, V_CVT_F16_F32>,
+  FromFloat<s32, s64, V_CVT_F32_F64>,
+  Do<[Sgpr16, s32], (S_CVT_F16_F32 $a)>,
+  Do<[V<v2s16>, v2s32], (V_CVT_PK_F16_F32 (sub0 $a), (sub1 $a))>,
+]>;
+
+// The GPU's number for a direction is one less than LLVM's, modulo 4.
+def rounding_field : Macro<(ins $rounding), (bit_and (minus $rounding, 1), 3)>;
+def select_fptrunc_round : Selects<[G_INTRINSIC_FPTRUNC_ROUND], [
+  Do<[Vgpr16, s32], (FPTRUNC_ROUND_F16_F32 $a, (rounding_field $rounding))>,
+  Do<[Vgpr32, s64], (FPTRUNC_ROUND_F32_F64_PSEUDO $a, (rounding_field $rounding))>,
+]>;
+
+// Only two values convert to an s1.
+class EqualsTrue<Type from, string value, Opcode op = VectorOp<"CMP_EQ", from>.Op>
+    : Rewrite<(s1 (self (FloatSrc $xm, $x))), (op 0, (float_bits $a, value), $xm, $x)> { let Types = [Mask, from]; }
+
+multiclass IntegerConversions<string sign, Opcode to_integer, Opcode to_float, string true_value> {
+  defvar word = sign#"32";
+  defvar from_single = !cast<Opcode>("V_CVT_"#word#"_F32");
+  def _from_float : Selects<[to_integer], [
+    FromFloat<s32, s32, from_single>,
+    FromFloat<s32, s64, !cast<Opcode>("V_CVT_"#word#"_F64")>,
+    FromFloat<s16, s16, !cast<Opcode>("V_CVT_"#sign#"16_F16")>,
+    Rewrite<(Vgpr32 (self (FloatSrc $xm, s16:$x))), (from_single (V_CVT_F32_F16 $xm, $x))>,
+    Do<[Sgpr32, s32], (!cast<Opcode>("S_CVT_"#word#"_F32") $a)>,
+    EqualsTrue<s32, true_value>,
+    EqualsTrue<s64, true_value>,
+  ]>;
+  defvar to_single = !cast<Opcode>("V_CVT_F32_"#word#"_e64");
+  def _to_float : Selects<[to_float], [
+    Do<[Vgpr32, s32], (to_single $a)>,
+    Do<[Vgpr64, s32], (!cast<Opcode>("V_CVT_F64_"#word#"_e64") $a)>,
+    Do<[Vgpr16, s16], (!cast<Opcode>("V_CVT_F16_"#sign#"16") $a)>,
+    Do<[Vgpr16, s32], (V_CVT_F16_F32 (to_single $a))>,
+    Do<[Sgpr32, s32], (!cast<Opcode>("S_CVT_F32_"#word) $a)>,
+  ]>;
+}
+defm select_signed : IntegerConversions<"I", G_FPTOSI, G_SITOFP, "-1.0">;
+defm select_unsigned : IntegerConversions<"U", G_FPTOUI, G_UITOFP, "1.0">;
+
+def select_frexp_exp : Selects<[amdgcn_frexp_exp], [
+  FromFloat<s32, s32, V_FREXP_EXP_I32_F32>,
+  FromFloat<s32, s64, V_FREXP_EXP_I32_F64>,
+  FromFloat<s16, s16, V_FREXP_EXP_I16_F16>,
+]>;
+
+foreach byte = 0...3 in
+  def select_byte#byte#_to_float
+      : Selects<[byte_conversions[byte]], [Do<[Vgpr32], (!cast<Opcode>("V_CVT_F32_UBYTE"#byte#"_e64") $a)>]>;
+def select_cvt_off : Select<(amdgcn_cvt_off_f32_i4 $a), (V_CVT_OFF_F32_I4_e64 $a)>;
+
+def select_pkrtz : Selects<[amdgcn_cvt_pkrtz], [
+  Do<[InSgpr], (S_CVT_PK_RTZ_F16_F32 $a, $b)>,
+  WithSources<2, InVgpr, V_CVT_PKRTZ_F16_F32>,
+]>;
+def select_pknorm_i16 : Selects<[amdgcn_cvt_pknorm_i16], [WithSources<2, InVgpr, V_CVT_PKNORM_I16_F32>]>;
+def select_pknorm_u16 : Selects<[amdgcn_cvt_pknorm_u16], [WithSources<2, InVgpr, V_CVT_PKNORM_U16_F32>]>;
+def select_pk_i16 : Select<(amdgcn_cvt_pk_i16 $a, $b), (V_CVT_PK_I16_I32_e64 $a, $b)>;
+def select_pk_u16 : Select<(amdgcn_cvt_pk_u16 $a, $b), (V_CVT_PK_U16_U32_e64 $a, $b)>;
+def select_pk_u8 : Select<(amdgcn_cvt_pk_u8_f32 (FloatSrc $xm, $x), $byte, $old),
+                          (V_CVT_PK_U8_F32 $xm, $x, 0, $byte, 0, $old)>;
