@@ -1,142 +1,170 @@
 //! Builds a value from parts.
 //!
-//! Where no legal instruction does that directly, the legalizer first gets a `PIECES`, which `slice` looks
+//! Where no legal instruction does that for free, the legalizer first gets a `PIECES`, which `slice` looks
 //! through. Most die unused; `assemble` gives the others real code once the stage has seen every use.
 
 use smallvec::SmallVec;
 
-use super::Cx;
-use crate::builtin::op;
-use crate::mir::{InstId, Operand, VReg, ops};
+use super::runs::window;
+use super::{Cx, Run, Runs, Source};
+use crate::builtin::{condition, op};
+use crate::mir::{Operand, VReg, ops};
 use crate::primitives::Ty;
-use crate::rules::tables::Opcode;
+use crate::rules::tables::{Opcode, Stage};
 
 impl Cx<'_> {
     /// The `ty` whose bits are those of `parts`, lowest first. Excess bits are dropped; missing ones are undefined.
     pub fn join(&mut self, ty: Ty, parts: &[VReg]) -> VReg {
-        if let Some(whole) = self.unmerged_from(parts).filter(|whole| self.ty(*whole) == ty) {
-            return whole;
-        }
-        match *parts {
-            [] => return self.undef(ty),
-            [only] if self.ty(only) == ty => return only,
-            _ => {}
-        }
-        let is_direct: bool = if ty.is_scalar() && ty.bits() <= 32 {
-            self.is_register_sized(ty)
-        } else {
-            self.is_register_sized(ty)
-                && parts
-                    .iter()
-                    .all(|part| self.ty(*part).bits().is_multiple_of(32) && self.is_register_sized(self.ty(*part)))
-        };
-        if self.may_defer
-            && !is_direct
-            && !(ty == Ty::V2S16 && parts.len() == 2 && parts.iter().all(|part| self.ty(*part) == Ty::S16))
-        {
-            return self.defer(ty, parts);
-        }
-        self.assemble(ty, parts)
+        let runs: Runs = window(parts.iter().map(|part| self.all_of(*part)), 0, ty.bits());
+        self.compose(ty, &runs)
     }
 
-    pub fn defer(&mut self, ty: Ty, parts: &[VReg]) -> VReg {
-        self.artifact(
-            op::PIECES,
-            ty,
-            &parts.iter().map(|part| Operand::from(*part)).collect::<SmallVec<[Operand; 8]>>(),
-        )
+    /// The `ty` that starts with the runs, which together are no longer than it.
+    pub fn compose(&mut self, ty: Ty, runs: &[Run]) -> VReg {
+        if let [only] = runs {
+            return self.read(*only, ty);
+        }
+        match self.simplified(runs)[..] {
+            [only] => self.read(only, ty),
+            ref several => self.build_from(ty, several),
+        }
     }
 
-    /// The value that was unmerged into exactly these parts.
-    fn unmerged_from(&self, parts: &[VReg]) -> Option<VReg> {
-        let def: InstId =
-            self.f.def_of(self.f.resolve(*parts.first()?)).filter(|def| self.f[*def].opcode == op::G_UNMERGE_VALUES)?;
-        let is_all: bool = self
-            .f
-            .results(def)
-            .iter()
-            .map(|result| result.reg())
-            .eq(parts.iter().map(|part| Some(self.f.resolve(*part))));
-        self.input(def, 0).filter(|_| is_all && self.may_fold(def))
+    /// As `compose`, for runs that no register holds together.
+    pub(super) fn build_from(&mut self, ty: Ty, runs: &[Run]) -> VReg {
+        if runs.is_empty() && self.is_register_sized(ty) {
+            return self.undef(ty);
+        }
+        // After the legalizer, a rule that has split a constant wants its halves.
+        let may_fold: bool = ty.is_scalar() && (ty.bits() <= 32 || runs.len() == 1 || self.stage == Stage::Legalize);
+        if may_fold && let Some(value) = self.known_values(runs).filter(|_| ty.bits() <= 64 && !runs.is_empty()) {
+            let holder: Ty = if self.is_register_sized(ty) { ty } else { Ty::scalar(ty.dwords() * 32) };
+            let constant: VReg = self.constant(holder, crate::mir::sign_extend(value as i64, ty.bits()));
+            return self.resize(constant, ty.bits());
+        }
+        let is_worth_doing: bool = self.is_register_sized(ty)
+            && match ty {
+                Ty::V2S16 => self.has(condition::PACKED_INSTS),
+                _ => ty.bits() <= 32 || runs.iter().all(|run| run.bits.is_multiple_of(32)),
+            };
+        if self.may_defer && !is_worth_doing {
+            let padding: Option<Run> = runs.is_empty().then(|| Run::undefined(ty.bits()));
+            let operands: Vec<Operand> = runs.iter().copied().chain(padding).flat_map(Run::operands).collect();
+            return self.artifact(op::PIECES, ty, &operands);
+        }
+        self.assemble(ty, runs)
+    }
+
+    fn known_values(&self, runs: &[Run]) -> Option<u64> {
+        runs.iter().rev().try_fold(0, |high: u64, run| Some(high.unbounded_shl(run.bits) | self.known_value(*run)?))
     }
 
     /// Joins with real instructions.
-    pub fn assemble(&mut self, ty: Ty, parts: &[VReg]) -> VReg {
-        let first: Ty = parts.first().map_or(Ty::NONE, |part| self.ty(*part));
-        let is_regular: bool =
-            parts.iter().all(|part| self.ty(*part) == first) && first.bits() * parts.len() as u32 == ty.bits();
-        if ty == Ty::V2S16 && first.bits().is_multiple_of(16) && first.bits() != 32 {
-            let halves: [VReg; 2] = [0, 16].map(|offset| self.bits_of(parts, offset, Ty::S16));
-            return self.build(op::G_BUILD_VECTOR, ty, &halves.map(Operand::from));
+    fn assemble(&mut self, ty: Ty, runs: &[Run]) -> VReg {
+        if ty.bits() <= 32 {
+            return self.assemble_word(ty, runs);
         }
-        if ty.bits() <= 32 && !(ty.is_vector() && ty.space().is_some()) {
-            let word: VReg = self.pack_word(parts, ty.bits());
-            let number: VReg = self.slice(word, 0, ty.as_scalar());
-            return self.cast(number, ty);
-        }
-        let (opcode, unit): (Opcode, Ty) = match ty.element_bits() {
-            _ if !ty.is_vector() => {
-                (op::G_MERGE_VALUES, if is_regular && first == Ty::S64 && parts.len() > 1 { first } else { Ty::S32 })
+        let (opcode, unit): (Opcode, Ty) = self.joiner(ty, runs);
+        let is_cast: bool = opcode == op::G_MERGE_VALUES && (ty.is_vector() || !ty.bits().is_multiple_of(32));
+        let whole: Ty = if is_cast { Ty::scalar(ty.dwords() * 32) } else { ty };
+        let joined: VReg = match runs {
+            [] if self.is_register_sized(whole) => self.undef(whole),
+            [Run { source: Source::Bits(..), .. }] if whole != ty && self.is_register_sized(whole) => {
+                self.read(runs[0], whole)
             }
-            _ if is_regular
-                && parts.len() > 1
-                && first.is_vector()
-                && first.element() == ty.element()
-                && self.is_register_sized(first) =>
-            {
-                (op::G_CONCAT_VECTORS, first)
-            }
-            16 if ty.lanes().is_multiple_of(2) => (op::G_CONCAT_VECTORS, Ty::V2S16),
-            bits if bits.is_multiple_of(32) => (op::G_BUILD_VECTOR, ty.element()),
-            _ => (op::G_MERGE_VALUES, Ty::S32),
+            _ => self.join_units(opcode, whole, unit, runs),
         };
-        let count: u32 = ty.bits().div_ceil(unit.bits());
-        let units: SmallVec<[Operand; 8]> = match is_regular && first == unit {
-            true => parts.iter().map(|part| Operand::from(*part)).collect(),
-            false => (0..count).map(|index| self.bits_of(parts, index * unit.bits(), unit).into()).collect(),
-        };
-        if opcode != op::G_MERGE_VALUES || (!ty.is_vector() && count * unit.bits() == ty.bits()) {
-            return self.artifact(opcode, ty, &units);
-        }
-        let mut number: VReg = self.artifact(opcode, Ty::scalar(count * unit.bits()), &units);
-        if count * unit.bits() > ty.bits() {
-            number = self.artifact(op::G_TRUNC, ty.as_scalar(), ops![number]);
-        }
+        let number: VReg = if is_cast { self.resize(joined, ty.bits()) } else { joined };
         self.cast(number, ty)
     }
 
-    fn bits_of(&mut self, parts: &[VReg], offset: u32, ty: Ty) -> VReg {
-        let total: u32 = parts.iter().map(|part| self.ty(*part).bits()).sum();
-        if offset < total { self.gather(parts, offset, ty.bits().min(total - offset), ty) } else { self.undef(ty) }
+    fn join_units(&mut self, opcode: Opcode, ty: Ty, unit: Ty, runs: &[Run]) -> VReg {
+        let units: SmallVec<[Operand; 8]> = (0..ty.bits())
+            .step_by(unit.bits() as usize)
+            .map(|offset| self.compose(unit, &window(runs.iter().copied(), offset, unit.bits())).into())
+            .collect();
+        self.artifact(opcode, ty, &units)
     }
 
-    /// An `s32` whose low `bits` are those of the parts.
-    pub fn pack_word(&mut self, parts: &[VReg], bits: u32) -> VReg {
-        let (mut word, mut known, mut offset): (Option<VReg>, i64, u32) = (None, 0, 0);
-        for (index, &part) in parts.iter().enumerate() {
-            let (start, width): (u32, u32) = (offset, self.ty(part).bits().min(32));
-            offset += width;
-            let mask: i64 = (1 << width) - 1;
-            if start >= bits || self.is_undef(part) {
-                continue;
+    /// The instruction that makes a `ty` of several dwords, and the type of its inputs.
+    fn joiner(&self, ty: Ty, runs: &[Run]) -> (Opcode, Ty) {
+        let own_type = |run: &Run| -> Option<Ty> {
+            let Source::Bits(reg, 0) = run.source else { return None };
+            Some(self.ty(reg)).filter(|own| own.bits() == run.bits)
+        };
+        let common: Option<Ty> = runs.first().and_then(own_type).filter(|first| {
+            (32..ty.bits()).contains(&first.bits())
+                && ty.bits().is_multiple_of(first.bits())
+                && self.is_register_sized(*first)
+                && runs.iter().all(|run| own_type(run) == Some(*first))
+        });
+        match (common, ty.element_bits()) {
+            (Some(Ty::S64), _) if !ty.is_vector() => (op::G_MERGE_VALUES, Ty::S64),
+            _ if !ty.is_vector() => (op::G_MERGE_VALUES, Ty::S32),
+            (Some(part), _) if part.is_vector() && part.element() == ty.element() => (op::G_CONCAT_VECTORS, part),
+            (_, 16) if ty.lanes().is_multiple_of(2) => (op::G_CONCAT_VECTORS, Ty::V2S16),
+            (_, bits) if bits.is_multiple_of(32) => (op::G_BUILD_VECTOR, ty.element()),
+            _ => (op::G_MERGE_VALUES, Ty::S32),
+        }
+    }
+
+    fn assemble_word(&mut self, ty: Ty, runs: &[Run]) -> VReg {
+        let is_two_halves: bool = matches!(runs, [low, high] if [low, high].iter().all(|run| run.bits == 16 && self.known_value(**run).is_none()));
+        let word: VReg = match runs {
+            [] => self.undef(Ty::S32),
+            _ if (ty == Ty::V2S16 || is_two_halves) && self.has(condition::PACKED_INSTS) => {
+                self.join_units(op::G_BUILD_VECTOR, Ty::V2S16, Ty::S16, runs)
             }
-            if let Some(value) = self.constant_of(part) {
-                known |= (value & mask) << start;
-                continue;
+            _ => self.pack_word(runs),
+        };
+        let fitted: VReg = if ty.bits() == 32 { word } else { self.resize(word, ty.bits()) };
+        self.cast(fitted, ty)
+    }
+
+    /// An `s32` that starts with the runs, by shifts and masks.
+    fn pack_word(&mut self, runs: &[Run]) -> VReg {
+        let (mut fields, mut known, mut defined, mut start): (SmallVec<[(Run, u32); 4]>, u64, u64, u32) =
+            (SmallVec::new(), 0, 0, 0);
+        for run in runs {
+            let traced: Run = self.traced(*run);
+            defined |= if traced.source == Source::Undefined { 0 } else { field_mask(start, traced.bits) };
+            match (self.known_value(traced), traced.source) {
+                (None, Source::Bits(reg, offset)) => {
+                    let first: u32 = traced.bits.min(32 - offset % 32);
+                    fields.push((Run::of(reg, offset, first), start));
+                    let rest: Run = Run::of(reg, offset + first, traced.bits - first);
+                    fields.extend((rest.bits > 0).then_some((rest, start + first)));
+                }
+                (value, _) => known |= value.unwrap_or_default() << start,
             }
-            let mut field: VReg = self.slice(part, 0, Ty::S32);
-            if offset < bits && !parts[index + 1..].iter().all(|later| self.is_undef(*later)) {
-                field = self.build(op::G_AND, Ty::S32, ops![field, mask]);
-            }
-            if start > 0 {
-                field = self.build(op::G_SHL, Ty::S32, ops![field, start]);
-            }
+            start += run.bits;
+        }
+        let mut word: Option<VReg> = None;
+        for (run, start) in fields {
+            let field: VReg = self.placed_field(run, start, defined & !field_mask(start, run.bits));
             word = Some(word.map_or(field, |lower| self.build(op::G_OR, Ty::S32, ops![lower, field])));
         }
         match word {
             Some(word) if known == 0 => word,
-            Some(word) => self.build(op::G_OR, Ty::S32, ops![word, known]),
-            None => self.constant(Ty::S32, known),
+            Some(word) => self.build(op::G_OR, Ty::S32, ops![word, known as i64]),
+            None => self.constant(Ty::S32, known as i64),
         }
     }
+
+    /// An `s32` with the run, which lies in one dword, at `start`, and with zeros in the bits of `cleared`.
+    fn placed_field(&mut self, run: Run, start: u32, cleared: u64) -> VReg {
+        let Source::Bits(reg, offset) = run.source else { return self.constant(Ty::S32, 0) };
+        let at: u32 = offset % 32;
+        let (down, up): (u32, u32) = (at.saturating_sub(start), start.saturating_sub(at));
+        let mut field: VReg = self.read(Run::of(reg, offset - at + down, at - down + run.bits), Ty::S32);
+        let may_be_set: u64 = field_mask(up, 32 - down);
+        if may_be_set & cleared != 0 {
+            field = self.build(op::G_AND, Ty::S32, ops![field, field_mask(at - down, run.bits) as i64]);
+        }
+        if up == 0 { field } else { self.build(op::G_SHL, Ty::S32, ops![field, up]) }
+    }
+}
+
+fn field_mask(start: u32, bits: u32) -> u64 {
+    ((1 << bits) - 1) << start
 }

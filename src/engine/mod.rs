@@ -7,10 +7,12 @@ mod inspect;
 mod join;
 mod matcher;
 pub mod natives;
+mod runs;
 mod slice;
 mod value;
 mod walk;
 
 pub use cx::{Cx, Event, Failure, Job, Log};
 pub use explain::{NearMiss, describe_condition};
+pub use runs::{Run, Runs, Source};
 pub use value::{NativeFn, Outcome};

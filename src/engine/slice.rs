@@ -1,74 +1,20 @@
 //! Reads a run of bits out of a value.
-//!
-//! Truncations, extensions, casts, merges and unmerges only move bits. `slice` looks through them to the
-//! instruction that computed the bits, so they cancel as they are made, and those that nothing needs die.
 
 use smallvec::SmallVec;
 
-use super::Cx;
+use super::{Cx, Run, Source};
 use crate::builtin::{kind, op};
 use crate::mir::{InstId, Operand, VReg, ops};
 use crate::primitives::Ty;
 use crate::rules::tables::{Opcode, Stage};
 
-/// Bounds the search, so that a long chain of casts costs a constant for each user.
-const REACH: usize = 24;
+/// Added to a shift's amount, for its key among the block's reusable results.
+const SHIFTED: u32 = 1 << 16;
 
 impl Cx<'_> {
     /// The bits of `reg` from `offset` on, as a `ty`. Bits past its end are undefined.
     pub fn slice(&mut self, reg: VReg, offset: u32, ty: Ty) -> VReg {
-        let (mut reg, mut offset, mut wanted): (VReg, u32, u32) = (self.f.resolve(reg), offset, ty.bits());
-        for _ in 0..REACH {
-            let have: Ty = self.ty(reg);
-            wanted = wanted.min(have.bits().saturating_sub(offset));
-            if wanted == 0 {
-                return self.undef(ty);
-            }
-            if offset == 0 && have == ty {
-                return reg;
-            }
-            let Some(def) = self.f.def_of(reg).filter(|def| self.may_fold(*def)) else { break };
-            let source: Option<VReg> = self.input(def, 0).filter(|source| !self.ty(*source).is_none());
-            let source_bits: u32 = source.map_or(0, |source| self.ty(source).bits());
-            match (self.f[def].opcode, source) {
-                (op::G_IMPLICIT_DEF, _) if self.is_register_sized(ty) => return self.undef(ty),
-                (op::G_IMPLICIT_DEF, _) if self.may_defer => return self.defer(ty, &[reg]),
-                (op::G_CONSTANT | op::G_FCONSTANT, _) if ty.is_scalar() && ty.bits() <= 64 => {
-                    return self.constant_slice(def, offset, ty);
-                }
-                (op::COPY, Some(source)) if self.source(reg) != reg => reg = source,
-                (op::G_BITCAST, Some(source)) => reg = source,
-                (op::G_PTRTOINT | op::G_INTTOPTR, Some(source)) if source_bits == have.bits() => reg = source,
-                (op::G_TRUNC | op::G_ANYEXT, Some(source)) if !have.is_vector() => reg = source,
-                (op::G_ZEXT | op::G_SEXT, Some(source)) if !have.is_vector() && offset + wanted <= source_bits => {
-                    reg = source
-                }
-                (op::G_ZEXT, _) if ty.is_scalar() && !have.is_vector() && offset >= source_bits && ty.bits() <= 64 => {
-                    return self.constant(ty, 0);
-                }
-                (op::G_MERGE_VALUES | op::G_BUILD_VECTOR | op::G_CONCAT_VECTORS, _)
-                    if offset % source_bits + wanted <= source_bits =>
-                {
-                    reg = self.input(def, (offset / source_bits) as usize).unwrap_or(reg);
-                    offset %= source_bits;
-                }
-                (op::G_MERGE_VALUES | op::G_BUILD_VECTOR | op::G_CONCAT_VECTORS, _)
-                    if offset == 0
-                        && self.is_plain_cast(have, ty)
-                        && have.element_bits() >= 32
-                        && ty.element_bits() < 32 =>
-                {
-                    break;
-                }
-                (op::G_MERGE_VALUES | op::G_BUILD_VECTOR | op::G_CONCAT_VECTORS | op::PIECES, _) => {
-                    let parts: SmallVec<[VReg; 8]> =
-                        self.f.inputs(def).iter().filter_map(|input| input.reg()).collect();
-                    return self.gather(&parts, offset, wanted, ty);
-                }
-                _ => break,
-            }
-        }
-        self.extract(reg, offset, wanted, ty)
+        self.read(Run::of(reg, offset, ty.bits()), ty)
     }
 
     /// The `index`th piece of type `ty`.
@@ -81,25 +27,106 @@ impl Cx<'_> {
         (0..self.ty(reg).bits().div_ceil(ty.bits())).map(|index| self.piece(reg, index, ty)).collect()
     }
 
-    fn constant_slice(&mut self, constant: InstId, offset: u32, ty: Ty) -> VReg {
-        let value: Operand = self.f.inputs(constant)[0];
-        let bits: Operand = match value.int() {
-            Some(small) => Operand::Imm(small >> offset.min(63)),
-            None => self.f.add_int(ty.bits(), self.f.big_int(value).unwrap_or_default() >> offset),
+    /// A `ty` that starts with the run, which is no longer than it.
+    pub(super) fn read(&mut self, mut run: Run, ty: Ty) -> VReg {
+        for earlier in self.trail(run) {
+            match earlier.source {
+                Source::Bits(reg, 0) if self.ty(reg) == ty => return reg,
+                _ => run = earlier,
+            }
+        }
+        let Source::Bits(reg, offset) = run.source else {
+            return self.build_from(ty, if run.source == Source::Zeros { std::slice::from_ref(&run) } else { &[] });
         };
-        let holder: Ty = if self.is_register_sized(ty) { ty } else { Ty::scalar(ty.dwords() * 32) };
-        let constant: VReg = self.literal(holder, bits);
-        self.resize(constant, ty.bits())
+        let (have, def): (Ty, Option<InstId>) = (self.ty(reg), self.f.def_of(reg));
+        match def.map(|def| (def, self.f[def].opcode)) {
+            Some((_, op::G_CONSTANT | op::G_FCONSTANT)) if !ty.is_pointer() && self.known_value(run).is_some() => {
+                return self.build_from(ty, &[run]);
+            }
+            Some((def, opcode @ (op::G_ZEXT | op::G_SEXT))) if have == Ty::S64 && offset + run.bits <= 32 => {
+                if let Some(narrow) = self.input(def, 0).filter(|_| self.may_fold(def)) {
+                    let low: VReg = self.build(opcode, Ty::S32, ops![narrow]);
+                    return self.read(Run::of(low, offset, run.bits), ty);
+                }
+            }
+            // Packing costs instructions, so a packed word is not packed again.
+            Some((def, opcode)) if have.bits() > 32 || opcode == op::PIECES => {
+                if let Some(parts) = self.joined_by(def, offset, run.bits).filter(|_| self.may_fold(def)) {
+                    return self.compose(ty, &parts);
+                }
+            }
+            _ => {}
+        }
+        self.extract(reg, offset, run.bits, ty).unwrap_or_else(|| self.build_from(ty, &[run]))
+    }
+
+    /// Takes `bits` out of a computed value, if they lie there as a `ty` would.
+    fn extract(&mut self, reg: VReg, offset: u32, bits: u32, ty: Ty) -> Option<VReg> {
+        let (have, wanted): (Ty, u32) = (self.ty(reg), ty.bits());
+        let is_plain = |ty: Ty| -> bool { self.target.type_is(ty, kind::CLASS_TYPE) };
+        if offset == 0 && have.bits() == wanted && is_plain(have) && is_plain(ty) {
+            return Some(self.cast(reg, ty));
+        }
+        if offset == 0 && have.is_scalar() && ty.is_scalar() && wanted < have.bits() {
+            return Some(self.resize(reg, wanted));
+        }
+        if !self.is_register_sized(ty) {
+            return None;
+        }
+        if wanted >= 32 && wanted < have.bits() && have.bits().is_multiple_of(wanted) && offset.is_multiple_of(wanted) {
+            if have.is_vector() && ty.element() == have.element() {
+                return Some(self.unmerged(reg, ty, offset / wanted));
+            }
+            if !ty.is_vector() && wanted <= 64 {
+                let number: VReg = self.unmerged(reg, ty.as_scalar(), offset / wanted);
+                return Some(self.cast(number, ty));
+            }
+        }
+        if wanted > 32 || offset % 32 + bits > 32 {
+            return None;
+        }
+        let word: VReg = if offset == 0 && have.bits() <= 32 { reg } else { self.shifted_down(reg, offset) };
+        let number: VReg = self.resize(word, wanted);
+        Some(self.cast(number, ty))
+    }
+
+    /// The dword of `reg` that holds the bit `offset`, shifted to start with that bit.
+    fn shifted_down(&mut self, reg: VReg, offset: u32) -> VReg {
+        let (dwords, by): (u32, u32) = (self.ty(reg).dwords(), offset % 32);
+        let key: (VReg, u32) = (reg, SHIFTED + offset);
+        if let Some(known) = self.reusable.get(&key) {
+            return self.f.resolve(*known);
+        }
+        let is_full: bool = dwords > 1 && self.ty(reg).bits().is_multiple_of(32);
+        let full: VReg = if is_full { reg } else { self.resize(reg, dwords * 32) };
+        let word: VReg = if dwords > 1 { self.unmerged(full, Ty::S32, offset / 32) } else { full };
+        let shifted: VReg = if by == 0 { word } else { self.build(op::G_LSHR, Ty::S32, ops![word, by]) };
+        if self.stage != Stage::Select {
+            self.reusable.insert(key, shifted);
+        }
+        shifted
+    }
+
+    /// A result of the block's one unmerge of `reg` into `ty`.
+    fn unmerged(&mut self, reg: VReg, ty: Ty, index: u32) -> VReg {
+        let known: Option<InstId> =
+            self.unmerges.get(&(reg, ty)).copied().filter(|inst| self.f.insts.contains_key(*inst));
+        if let Some(result) = known.and_then(|inst| self.result(inst, index as usize)) {
+            return self.f.resolve(result);
+        }
+        let results: SmallVec<[Operand; 8]> =
+            (0..self.ty(reg).bits() / ty.bits()).map(|_| self.f.new_reg(ty).into()).collect();
+        let inst: InstId = self.create(op::G_UNMERGE_VALUES, &results, ops![reg]);
+        if self.stage != Stage::Select {
+            self.unmerges.insert((reg, ty), inst);
+        }
+        self.place_artifact(inst);
+        results[index as usize].reg().map_or(reg, |result| self.f.resolve(result))
     }
 
     /// Whether legal code can hold the type: a scalar, a pointer, or a vector that fills a register.
     pub(super) fn is_register_sized(&self, ty: Ty) -> bool {
-        ty == Ty::S16 || ty == Ty::S1 || self.target.type_is(ty, kind::REGISTER_TYPE)
-    }
-
-    fn is_plain_cast(&self, from: Ty, to: Ty) -> bool {
-        let is_plain = |ty: Ty| -> bool { !ty.is_vector() || (ty.space().is_none() && self.is_register_sized(ty)) };
-        from.bits() == to.bits() && is_plain(from) && is_plain(to)
+        self.target.type_is(ty, kind::ANY_LEGAL_TYPE)
     }
 
     /// Builds an instruction that only moves bits. The legalizer would just take it apart again.
@@ -131,99 +158,13 @@ impl Cx<'_> {
         }
     }
 
-    fn resize(&mut self, reg: VReg, bits: u32) -> VReg {
+    /// The value as a scalar of `bits` bits, without looking at where it comes from.
+    pub(super) fn resize(&mut self, reg: VReg, bits: u32) -> VReg {
         let number: VReg = self.cast(reg, self.ty(reg).as_scalar());
         match self.ty(reg).bits().cmp(&bits) {
             std::cmp::Ordering::Less => self.artifact(op::G_ANYEXT, Ty::scalar(bits), ops![number]),
             std::cmp::Ordering::Equal => number,
             std::cmp::Ordering::Greater => self.artifact(op::G_TRUNC, Ty::scalar(bits), ops![number]),
         }
-    }
-
-    /// Slices a value with real instructions. Only `wanted` bits matter.
-    fn extract(&mut self, reg: VReg, offset: u32, wanted: u32, ty: Ty) -> VReg {
-        let (have, bits): (Ty, u32) = (self.ty(reg), ty.bits());
-        if offset == 0 && (have == ty || self.is_plain_cast(have, ty)) {
-            return self.cast(reg, ty);
-        }
-        let is_unmergeable: bool = bits.is_multiple_of(32)
-            && bits < have.bits()
-            && have.bits().is_multiple_of(bits)
-            && offset.is_multiple_of(bits);
-        let keeps_elements: bool = if ty.is_scalar() {
-            bits.is_power_of_two() && (bits <= have.element_bits() || bits == 32)
-        } else {
-            have.is_vector() && ty.element() == have.element()
-        };
-        if offset == 0 && have.is_scalar() && ty.is_scalar() && bits < have.bits() && (bits <= 32 || !is_unmergeable) {
-            return self.resize(reg, bits);
-        }
-        if is_unmergeable
-            && keeps_elements
-            && self.is_register_sized(ty)
-            && (have.element_bits() != 16 || ty.is_vector())
-        {
-            return self.unmerged(reg, ty, offset / bits);
-        }
-        if have.bits() <= 32 {
-            let shifted: VReg = if offset == 0 { reg } else { self.shifted_down(reg, offset) };
-            if ty.is_vector() && !self.is_register_sized(ty) || bits > 32 {
-                let part: VReg = if offset == 0 { reg } else { self.resize(shifted, wanted) };
-                return self.join(ty, &[part]);
-            }
-            let number: VReg = self.resize(shifted, bits);
-            return self.cast(number, ty);
-        }
-        let whole: VReg = if have.bits().is_multiple_of(32) { reg } else { self.resize(reg, have.dwords() * 32) };
-        let unit: Ty = if self.ty(whole).is_vector() && have.element() == Ty::S16 { Ty::V2S16 } else { Ty::S32 };
-        let dwords: SmallVec<[VReg; 8]> =
-            (offset / 32..(offset + wanted).div_ceil(32)).map(|index| self.unmerged(whole, unit, index)).collect();
-        self.gather(&dwords, offset % 32, wanted, ty)
-    }
-
-    fn shifted_down(&mut self, reg: VReg, offset: u32) -> VReg {
-        let word: VReg = self.slice(reg, 0, Ty::S32);
-        self.build(op::G_LSHR, Ty::S32, ops![word, offset])
-    }
-
-    /// A result of the block's one unmerge of `reg` into `ty`.
-    fn unmerged(&mut self, reg: VReg, ty: Ty, index: u32) -> VReg {
-        let known: Option<InstId> =
-            self.unmerges.get(&(reg, ty)).copied().filter(|inst| self.f.insts.contains_key(*inst));
-        if let Some(result) = known.and_then(|inst| self.result(inst, index as usize)) {
-            return self.f.resolve(result);
-        }
-        let results: SmallVec<[Operand; 8]> =
-            (0..self.ty(reg).bits() / ty.bits()).map(|_| self.f.new_reg(ty).into()).collect();
-        let inst: InstId = self.create(op::G_UNMERGE_VALUES, &results, ops![reg]);
-        if self.stage != Stage::Select {
-            self.unmerges.insert((reg, ty), inst);
-        }
-        self.place_artifact(inst);
-        results[index as usize].reg().map_or(reg, |result| self.f.resolve(result))
-    }
-
-    /// Slices what `parts` make when laid end to end.
-    pub(super) fn gather(&mut self, parts: &[VReg], offset: u32, wanted: u32, ty: Ty) -> VReg {
-        let (mut found, mut start): (SmallVec<[VReg; 8]>, u32) = (SmallVec::new(), 0);
-        for &part in parts {
-            let end: u32 = start + self.ty(part).bits();
-            if start <= offset && offset + wanted <= end {
-                return self.slice(part, offset - start, ty);
-            }
-            if start >= offset + wanted {
-                break;
-            }
-            if end > offset {
-                // The last part may run over, as `join` ignores the excess.
-                found.push(if start >= offset {
-                    self.f.resolve(part)
-                } else {
-                    self.slice(part, offset - start, Ty::scalar(end - offset))
-                });
-            }
-            start = end;
-        }
-        self.join(ty, &found)
     }
 }

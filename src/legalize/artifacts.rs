@@ -3,79 +3,75 @@
 use smallvec::SmallVec;
 
 use crate::builtin::{kind, op};
-use crate::engine::Cx;
-use crate::mir::{Operand, VReg};
+use crate::engine::{Cx, Run, Runs};
+use crate::mir::{InstId, Operand, VReg};
 use crate::primitives::Ty;
 
-fn registers(operands: &[Operand]) -> SmallVec<[VReg; 8]> {
-    operands.iter().filter_map(|operand| operand.reg()).collect()
-}
-
-pub fn may_defer(cx: &Cx<'_>) -> bool {
-    cx.may_defer
-}
+/// The most dwords in a register.
+const WIDEST: u32 = 32;
 
 pub fn is_computed(cx: &Cx<'_>, x: VReg) -> bool {
-    let def = cx.def(x).map(|def| cx.f[def].opcode);
-    !matches!(
-        def,
-        Some(
+    !cx.def(x).is_some_and(|def| {
+        matches!(
+            cx.f[def].opcode,
             op::PIECES
                 | op::G_MERGE_VALUES
                 | op::G_BUILD_VECTOR
+                | op::G_BUILD_VECTOR_TRUNC
                 | op::G_CONCAT_VECTORS
                 | op::G_BITCAST
                 | op::G_TRUNC
                 | op::G_ANYEXT
                 | op::G_ZEXT
+                | op::G_SEXT
                 | op::G_CONSTANT
+                | op::G_FCONSTANT
                 | op::G_IMPLICIT_DEF
         )
-    )
+    })
+}
+
+pub fn undoes_unmerge(cx: &Cx<'_>) -> bool {
+    let inputs = cx.f.inputs(cx.root()).iter().map(|input| input.reg().map(|reg| cx.source(reg)));
+    let unmerge: Option<InstId> = cx.input(cx.root(), 0).and_then(|first| cx.foldable(first, op::G_UNMERGE_VALUES));
+    unmerge.is_some_and(|unmerge| cx.f.results(unmerge).iter().map(|result| result.reg()).eq(inputs))
 }
 
 pub fn unmerge_by_slices(cx: &mut Cx<'_>, whole: VReg) {
-    for (index, result) in (0..).zip(registers(cx.f.results(cx.root()))) {
-        if cx.f[result].uses > 0 {
-            let piece: VReg = cx.piece(whole, index, cx.ty(result));
+    for index in 0..cx.f.results(cx.root()).len() {
+        if let Some(result) = cx.result(cx.root(), index).filter(|result| cx.f[*result].uses > 0) {
+            let piece: VReg = cx.piece(whole, index as u32, cx.ty(result));
             cx.replace(result, piece);
         }
     }
 }
 
-pub fn join_inputs(cx: &mut Cx<'_>, ty: Ty) -> VReg {
-    cx.join(ty, &registers(cx.f.inputs(cx.root())))
+pub fn join_inputs(cx: &mut Cx<'_>, ty: Ty) -> Option<VReg> {
+    let runs: Runs = cx.joined_by(cx.root(), 0, ty.bits())?;
+    Some(cx.compose(ty, &runs))
 }
 
-pub fn defer_inputs(cx: &mut Cx<'_>, ty: Ty) -> VReg {
-    cx.defer(ty, &registers(cx.f.inputs(cx.root())))
+pub fn undefined(cx: &mut Cx<'_>, ty: Ty) -> VReg {
+    cx.compose(ty, &[])
 }
 
-pub fn assemble_inputs(cx: &mut Cx<'_>, ty: Ty) -> VReg {
-    cx.assemble(ty, &registers(cx.f.inputs(cx.root())))
-}
-
-pub fn pack_inputs(cx: &mut Cx<'_>) -> VReg {
-    cx.pack_word(&registers(cx.f.inputs(cx.root())), 32)
-}
-
-pub fn as_is(cx: &mut Cx<'_>, opcode: crate::rules::tables::Opcode, ty: Ty, x: VReg) -> VReg {
-    let result: VReg = cx.f.new_reg(ty);
-    let inst = cx.create(opcode, &[result.into()], &[x.into()]);
-    cx.place(inst);
-    result
+pub fn with_bits(cx: &mut Cx<'_>, whole: VReg, offset: u32, part: VReg, bits: u32) -> VReg {
+    let (ty, end): (Ty, u32) = (cx.ty(whole), offset.saturating_add(bits));
+    let Some(rest) = ty.bits().checked_sub(end) else { return undefined(cx, ty) };
+    cx.compose(ty, &[Run::of(whole, 0, offset), Run::of(part, 0, bits), Run::of(whole, end, rest)])
 }
 
 pub fn padded(cx: &Cx<'_>, x: Ty) -> Option<Ty> {
-    const WIDEST: u32 = 1024;
-    let keeps_elements: bool =
-        x.is_vector() && x.space().is_none() && cx.target.type_is(x.element().times(2), kind::REGISTER_TYPE);
-    let with_dwords = |dwords: u32| -> Ty {
-        if keeps_elements { x.element().times(dwords * 32 / x.element_bits()) } else { Ty::scalar(dwords * 32) }
-    };
-    (x.dwords().min(WIDEST / 32)..=WIDEST / 32)
-        .map(with_dwords)
-        .find(|ty| ty.bits() >= x.bits().min(WIDEST) && cx.target.type_is(*ty, kind::REGISTER_TYPE))
+    let words: Ty = in_dwords(cx, x)?;
+    let element: Ty = if x.is_vector() { x.element() } else { words.as_scalar() };
+    let alike: Ty = element.times(words.bits() / element.bits());
+    Some(if alike.bits() == words.bits() && cx.target.type_is(alike, kind::CLASS_TYPE) { alike } else { words })
+}
+
+pub fn in_dwords(cx: &Cx<'_>, x: Ty) -> Option<Ty> {
+    (x.dwords().min(WIDEST)..=WIDEST)
+        .map(|dwords| Ty::S32.times(dwords))
+        .find(|ty| cx.target.type_is(*ty, kind::REGISTER_TYPE))
 }
 
 pub fn constant_by_pieces(cx: &mut Cx<'_>, ty: Ty, value: Operand) -> Option<VReg> {

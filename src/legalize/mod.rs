@@ -4,6 +4,7 @@ pub mod accesses;
 pub mod artifacts;
 pub mod buffers;
 pub mod bulk_memory;
+pub mod elements;
 pub mod images;
 pub mod reshape;
 pub mod wide;

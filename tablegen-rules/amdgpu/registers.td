@@ -94,6 +94,13 @@ foreach width = tuple_widths in {
 
 // The types that legal code may pass around: they fill a class, and no element straddles a dword.
 def RegisterType : Both<[FillsClass<vgpr>, Either<[NoVector, Elements<Size<16>>, Elements<WholeDwords>]>]>;
+// Those of them that llc also casts and freezes as they are.
+def ClassType : Both<[RegisterType, Either<[
+  Both<[Elements<Size<16>>, Either<[SizeUpTo<192>, Size<256>]>]>,
+  VectorOf<Either<[Size<32>, Size<64>]>>,
+  Both<[NoVector, Either<[SizeUpTo<256>, SizeFrom<512>]>]>,
+  Both<[Elements<Size<128>>, Either<[Size<256>, Size<512>]>]>,
+]>]>;
 def AnyLegalType : Either<[s1, s16, RegisterType]>;
 
 class S<Kind kind> : In<[sgpr], kind>;

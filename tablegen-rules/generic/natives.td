@@ -62,16 +62,27 @@ let Module = "legalize::reshape" in {
 }
 
 let Module = "legalize::artifacts" in {
-  def may_defer : Predicate<(ins), "the legalizer has uses yet to see">;
   def is_computed : Predicate<(ins $x), "$x does not come from an instruction that only moves bits">;
-  def padded : Function<(ins $x), "a register type is at least as wide as $x, or is the widest">;
+  def undoes_unmerge : Predicate<(ins), "the inputs are the results of one unmerge">;
+  def padded : Function<(ins $x), "a register type like $x is at least as wide, or is the widest">;
+  def in_dwords : Function<(ins $x), "a register of dwords is at least as wide as $x, or is the widest">;
   def unmerge_by_slices : Action<(ins $whole), "each result as its bits of $whole">;
-  def join_inputs : Action<(ins $ty), "the inputs end to end, now or when needed">;
-  def defer_inputs : Action<(ins $ty), "the inputs end to end, when needed">;
-  def assemble_inputs : Action<(ins $ty), "the inputs end to end, now">;
-  def pack_inputs : Action<(ins), "the inputs end to end in an s32, by shifts and masks">;
+  def join_inputs : Action<(ins $ty), "the inputs end to end, as a $ty">;
+  def undefined : Action<(ins $ty), "a $ty whose bits are all undefined">;
+  def with_bits : Action<(ins $whole, $offset, $part, $count), "$whole with $count bits of $part from $offset on">;
   def constant_by_pieces : Action<(ins $ty, $value), "$value as a $ty, from 32-bit or 64-bit constants">;
-  def as_is : Action<(ins $opcode, $ty, $x), "an instruction that the legalizer does not look at">;
+}
+
+let Module = "legalize::elements" in {
+  def with_lanes : Function<(ins $x, $lanes), "there is a type of $lanes elements like those of $x">;
+  def resize_elements : Action<(ins $x, $ty), "$x with each element cut or extended to that of $ty">;
+  def repeated : Action<(ins $x, $ty), "$x in each element of a $ty">;
+  def shuffled : Action<(ins $a, $b, $picks, $ty), "the elements $picks of $a and $b, as a $ty">;
+  def pick_by_compares : Action<(ins $whole, $index, $ty), "the piece $index of $whole, by a select for each $ty">;
+  def put_by_compares : Action<(ins $whole, $index, $part), "$whole with $part for its piece $index, by selects">;
+  def reduce_as_tree : Action<(ins $opcode, $x), "$opcode over the elements of $x, in pairs">;
+  def reduce_in_order : Action<(ins $opcode, $start, $x), "$opcode over $start and each element of $x in turn">;
+  def compressed : Action<(ins $x, $keep, $rest), "the elements of $x that $keep marks, and then those of $rest">;
 }
 
 //===-- Rows for `Legalize` -------------------------------------------------===//

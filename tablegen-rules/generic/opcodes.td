@@ -61,7 +61,7 @@ foreach name = ["MERGE_VALUES", "BUILD_VECTOR", "BUILD_VECTOR_TRUNC", "CONCAT_VE
 def G_UNMERGE_VALUES : Generic<(outs T0:$dst), (ins T1:$a), [VariadicResults]>;
 def G_EXTRACT : Generic<(outs T0:$dst), (ins T1:$whole, Imm:$at)>;
 def G_INSERT : Generic<(outs T0:$dst), (ins T0:$whole, T1:$part, Imm:$at)>;
-// The bits of its inputs, of any types, end to end. It exists only inside the legalizer.
+// Runs of bits end to end, each as a source, an offset and a width. It exists only inside the legalizer.
 def PIECES : Generic<(outs T0:$dst), (ins Free:$a), [Variadic]>;
 
 //===-- Integers ------------------------------------------------------------===//

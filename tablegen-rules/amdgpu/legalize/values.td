@@ -1,13 +1,22 @@
 // Constants, undefined values, and the instructions that pass a value on.
 
-def legal_undef_freeze : Legalize<[G_IMPLICIT_DEF, G_FREEZE, G_CONSTANT_FOLD_BARRIER], [
-  Legal<[AnyLegalType]>,
+def legal_undef : Legalize<[G_IMPLICIT_DEF], [Legal<[AnyLegalType]>, Do<[], (undefined $dst)>]>;
+
+def legal_freeze : Legalize<[G_FREEZE, G_CONSTANT_FOLD_BARRIER], [
+  Legal<[Either<[s1, s16, ClassType]>]>,
+  SplitBits<[VectorOf<s1>], s1>,
   Do<[], (split_bits 0, (padded $dst))>,
 ]>;
 
+def PhiType : Either<[s1, s32, s64, s128, s256, v2s16, v4s16,
+                      Both<[RegisterType, Either<[AnyPointer, VectorOf<Either<[s32, s64]>>]>]>]>;
+
 def legal_phi : Legalize<[G_PHI], [
-  Legal<[Either<[s1, RegisterType]>]>,
-  Do<[], (split_bits 0, (padded $dst))>,
+  Legal<[PhiType]>,
+  Legal<[s16], needs = [Has16BitInsts]>,
+  SplitBits<[VectorOf<s1>], s1>,
+  SplitBits<[v3s16], v4s16>,
+  Do<[], (split_bits 0, (in_dwords $dst))>,
 ]>;
 
 def legal_constant : Legalize<[G_CONSTANT, G_FCONSTANT], [

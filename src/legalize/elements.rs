@@ -1,0 +1,94 @@
+//! Actions that take a step for each element of a vector.
+
+use smallvec::SmallVec;
+
+use crate::builtin::op;
+use crate::engine::{Cx, Run, Runs};
+use crate::mir::{Operand, VReg, ops};
+use crate::primitives::{Predicate, Ty};
+use crate::rules::tables::Opcode;
+
+type Parts = SmallVec<[VReg; 8]>;
+
+pub fn with_lanes(_: &Cx<'_>, x: Ty, lanes: u32) -> Option<Ty> {
+    (1..=Ty::MAX_LANES).contains(&lanes).then(|| x.times(lanes))
+}
+
+pub fn resize_elements(cx: &mut Cx<'_>, x: VReg, ty: Ty) -> VReg {
+    let (from, to): (u32, u32) = (cx.ty(x).element_bits(), ty.element_bits());
+    let element = |lane: u32| [Run::of(x, lane * from, from.min(to)), Run::undefined(to.saturating_sub(from))];
+    cx.compose(ty, &(0..ty.lanes()).flat_map(element).collect::<Runs>())
+}
+
+pub fn repeated(cx: &mut Cx<'_>, x: VReg, ty: Ty) -> VReg {
+    cx.compose(ty, &vec![Run::of(x, 0, ty.element_bits()); ty.lanes() as usize])
+}
+
+pub fn shuffled(cx: &mut Cx<'_>, a: VReg, b: VReg, picks: Operand, ty: Ty) -> Option<VReg> {
+    let Operand::Lanes(picks) = picks else { return None };
+    let (lanes, bits): (u32, u32) = (cx.ty(a).lanes(), ty.element_bits());
+    let element = |pick: &i32| match u32::try_from(*pick) {
+        Ok(lane) => Run::of(if lane < lanes { a } else { b }, lane % lanes * bits, bits),
+        Err(_) => Run::undefined(bits),
+    };
+    let runs: Runs = picks.of(&cx.f.lanes).iter().map(element).collect();
+    Some(cx.compose(ty, &runs))
+}
+
+fn is_number(cx: &mut Cx<'_>, index: VReg, number: u32) -> VReg {
+    cx.build(op::G_ICMP, Ty::S1, ops![Predicate::EQ, index, number])
+}
+
+pub fn pick_by_compares(cx: &mut Cx<'_>, whole: VReg, index: VReg, ty: Ty) -> Option<VReg> {
+    let mut pieces = (0..).zip(cx.split(whole, ty));
+    let first: VReg = pieces.next()?.1;
+    Some(pieces.fold(first, |otherwise, (number, piece)| {
+        let is_wanted: VReg = is_number(cx, index, number);
+        cx.build(op::G_SELECT, ty, ops![is_wanted, piece, otherwise])
+    }))
+}
+
+pub fn put_by_compares(cx: &mut Cx<'_>, whole: VReg, index: VReg, part: VReg) -> VReg {
+    let ty: Ty = cx.ty(part);
+    let mut pieces: Parts = cx.split(whole, ty);
+    for (number, piece) in (0..).zip(&mut pieces) {
+        let is_wanted: VReg = is_number(cx, index, number);
+        *piece = cx.build(op::G_SELECT, ty, ops![is_wanted, part, *piece]);
+    }
+    cx.join(cx.ty(whole), &pieces)
+}
+
+pub fn reduce_as_tree(cx: &mut Cx<'_>, opcode: Opcode, x: VReg) -> VReg {
+    let element: Ty = cx.ty(x).element();
+    // Pairs of halves may have packed instructions.
+    let is_paired: bool = element == Ty::S16 && cx.ty(x).lanes() > 2 && cx.ty(x).lanes().is_multiple_of(2);
+    let unit: Ty = if is_paired { Ty::V2S16 } else { element };
+    let mut terms: Parts = cx.split(x, unit);
+    while terms.len() > 1 {
+        let step = |pair: &[VReg]| if let [a, b] = *pair { cx.build(opcode, unit, ops![a, b]) } else { pair[0] };
+        terms = terms.chunks(2).map(step).collect();
+    }
+    if is_paired { reduce_as_tree(cx, opcode, terms[0]) } else { terms[0] }
+}
+
+pub fn reduce_in_order(cx: &mut Cx<'_>, opcode: Opcode, start: VReg, x: VReg) -> VReg {
+    let element: Ty = cx.ty(x).element();
+    cx.split(x, element).into_iter().fold(start, |sum, term| cx.build(opcode, element, ops![sum, term]))
+}
+
+pub fn compressed(cx: &mut Cx<'_>, x: VReg, keep: VReg, rest: VReg) -> VReg {
+    let (ty, flag_bits): (Ty, u32) = (cx.ty(x), cx.ty(keep).element_bits());
+    let (mut result, mut count): (Parts, VReg) = (cx.split(rest, ty.element()), cx.constant(Ty::S32, 0));
+    for lane in 0..ty.lanes() {
+        let (value, is_kept): (VReg, VReg) =
+            (cx.piece(x, lane, ty.element()), cx.slice(keep, lane * flag_bits, Ty::S1));
+        let target: VReg = cx.build(op::G_SELECT, Ty::S32, ops![is_kept, count, -1]);
+        for (number, old) in (0..=lane).zip(&mut result) {
+            let is_target: VReg = is_number(cx, target, number);
+            *old = cx.build(op::G_SELECT, ty.element(), ops![is_target, value, *old]);
+        }
+        let step: VReg = cx.build(op::G_ZEXT, Ty::S32, ops![is_kept]);
+        count = cx.build(op::G_ADD, Ty::S32, ops![count, step]);
+    }
+    cx.join(ty, &result)
+}
