@@ -62,13 +62,13 @@ pub fn with_bits(cx: &mut Cx<'_>, whole: VReg, offset: u32, part: VReg, bits: u3
 }
 
 pub fn padded(cx: &Cx<'_>, x: Ty) -> Option<Ty> {
-    let words: Ty = in_dwords(cx, x)?;
+    let words: Ty = dword_tuple(cx, x)?;
     let element: Ty = if x.is_vector() { x.element() } else { words.as_scalar() };
     let alike: Ty = element.times(words.bits() / element.bits());
     Some(if alike.bits() == words.bits() && cx.target.type_is(alike, kind::CLASS_TYPE) { alike } else { words })
 }
 
-pub fn in_dwords(cx: &Cx<'_>, x: Ty) -> Option<Ty> {
+pub fn dword_tuple(cx: &Cx<'_>, x: Ty) -> Option<Ty> {
     (x.dwords().min(WIDEST)..=WIDEST)
         .map(|dwords| Ty::S32.times(dwords))
         .find(|ty| cx.target.type_is(*ty, kind::REGISTER_TYPE))

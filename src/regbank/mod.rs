@@ -144,3 +144,7 @@ pub fn map(cx: &mut Cx<'_>, inst: InstId, result_place: impl Fn(usize) -> Place,
         convert::define(cx, reg, made);
     }
 }
+
+pub fn is_same_in_all_lanes(cx: &Cx<'_>, x: VReg) -> bool {
+    !cx.f[x].is_divergent
+}

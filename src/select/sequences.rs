@@ -4,8 +4,9 @@ use smallvec::SmallVec;
 
 use crate::builtin::op;
 use crate::engine::Cx;
-use crate::mir::{InstId, Operand, VReg, ops};
+use crate::mir::{InstId, Operand, RegFlags, VReg, ops};
 use crate::primitives::{Bank, SubReg};
+use crate::rules::tables::Opcode;
 
 /// Whether registers of this bank have a subregister of `bits` at `offset`. SGPR tuples are aligned.
 fn has_part(bank: Bank, offset: u32, bits: u32) -> bool {
@@ -30,7 +31,10 @@ pub fn copy_parts(cx: &mut Cx<'_>, whole: VReg) -> Option<()> {
     let root: InstId = cx.root();
     for index in 0..cx.f.results(root).len() {
         let result: VReg = cx.result(root, index)?;
-        copy_part(cx, result, whole, index as u32 * cx.ty(result).bits());
+        match cx.ty(result).bits() {
+            16 => cx.emit(op::COPY, ops![result], &[Operand::part_of(whole, SubReg { start: index as u8, halves: 1 })]),
+            bits => copy_part(cx, result, whole, index as u32 * bits),
+        }
     }
     Some(())
 }
@@ -52,8 +56,32 @@ pub fn sequence_inputs(cx: &mut Cx<'_>, result: VReg) -> Option<()> {
     Some(())
 }
 
-pub fn with_opcode(cx: &mut Cx<'_>, opcode: crate::rules::tables::Opcode) {
+pub fn with_opcode(cx: &mut Cx<'_>, opcode: Opcode) {
     let (results, inputs): (Vec<Operand>, Vec<Operand>) =
         (cx.f.results(cx.root()).to_vec(), cx.f.inputs(cx.root()).to_vec());
     cx.emit(opcode, &results, &inputs);
+}
+
+pub fn insert_part(cx: &mut Cx<'_>, result: VReg, whole: VReg, part: VReg, offset: u32) {
+    let bits: u32 = cx.ty(part).bits();
+    if bits == cx.ty(whole).bits() {
+        return cx.emit(op::COPY, ops![result], ops![part]);
+    }
+    if has_part(cx.bank(result), offset, bits) {
+        return cx.emit(op::INSERT_SUBREG, ops![result], ops![whole, part, SubReg::dwords(offset, bits)]);
+    }
+    let dword = |at: u32| -> [Operand; 2] {
+        let (from, start): (VReg, u32) =
+            if (offset..offset + bits).contains(&at) { (part, offset) } else { (whole, 0) };
+        [Operand::part_of(from, SubReg::dwords(at - start, 32)), SubReg::dwords(at, 32).into()]
+    };
+    let operands: Vec<Operand> = (0..cx.ty(whole).bits()).step_by(32).flat_map(dword).collect();
+    cx.emit(op::REG_SEQUENCE, ops![result], &operands);
+}
+
+pub fn read_relative(cx: &mut Cx<'_>, opcode: Opcode, result: VReg, whole: VReg) {
+    let first: Operand = Operand::part_of(whole, SubReg::dwords(0, cx.ty(result).bits()));
+    let inst: InstId = cx.create(opcode, ops![result], ops![first]);
+    cx.f.add_implicit(inst, Operand::from(whole).with_flags(RegFlags::IMPLICIT));
+    cx.submit(inst);
 }

@@ -65,7 +65,7 @@ let Module = "legalize::artifacts" in {
   def is_computed : Predicate<(ins $x), "$x does not come from an instruction that only moves bits">;
   def undoes_unmerge : Predicate<(ins), "the inputs are the results of one unmerge">;
   def padded : Function<(ins $x), "a register type like $x is at least as wide, or is the widest">;
-  def in_dwords : Function<(ins $x), "a register of dwords is at least as wide as $x, or is the widest">;
+  def dword_tuple : Function<(ins $x), "a register of dwords is at least as wide as $x, or is the widest">;
   def unmerge_by_slices : Action<(ins $whole), "each result as its bits of $whole">;
   def join_inputs : Action<(ins $ty), "the inputs end to end, as a $ty">;
   def undefined : Action<(ins $ty), "a $ty whose bits are all undefined">;

@@ -1,2 +1,5 @@
 // The rules of this family, in the order that they are tried.
 include "amdgpu/legalize/elements.td"
+include "amdgpu/regbank/elements.td"
+include "amdgpu/select/elements.td"
+include "amdgpu/select/halves.td"

@@ -18,7 +18,7 @@ def with_field : Macro<(ins $word, $at, $part, $whole), (do
 
 def as_dwords : Macro<(ins $x), (bits_at $x, 0, (with_lanes s32, (quotient (plus (width $x), 31), 32)))>;
 // The type of a register's worth of elements, and the index of that part and within it.
-def register_of : Macro<(ins $whole), (with_lanes $whole, (quotient (width (in_dwords $whole)), (element_width $whole)))>;
+def register_of : Macro<(ins $whole), (with_lanes $whole, (quotient (width (dword_tuple $whole)), (element_width $whole)))>;
 def outer_index : Macro<(ins $part, $index), (G_LSHR $index, (exact_log (lane_count $part)))>;
 def inner_index : Macro<(ins $part, $index), (G_AND $index, (minus (lane_count $part), 1))>;
 

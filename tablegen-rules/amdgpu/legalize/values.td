@@ -16,7 +16,7 @@ def legal_phi : Legalize<[G_PHI], [
   Legal<[s16], needs = [Has16BitInsts]>,
   SplitBits<[VectorOf<s1>], s1>,
   SplitBits<[v3s16], v4s16>,
-  Do<[], (split_bits 0, (in_dwords $dst))>,
+  Do<[], (split_bits 0, (dword_tuple $dst))>,
 ]>;
 
 def legal_constant : Legalize<[G_CONSTANT, G_FCONSTANT], [

@@ -4,6 +4,8 @@ let Module = "select::sequences" in {
   def copy_part : Action<(ins $result, $whole, $offset), "$result as a subregister of $whole">;
   def copy_parts : Action<(ins $whole), "each result as a subregister of $whole">;
   def sequence_inputs : Action<(ins $result), "$result as a REG_SEQUENCE of the inputs">;
+  def insert_part : Action<(ins $result, $whole, $part, $offset), "$result as $whole with $part for a subregister">;
+  def read_relative : Action<(ins $opcode, $result, $whole), "$opcode on the first element, reading all of $whole">;
   def with_opcode : Action<(ins $opcode), "the same operands under $opcode">;
 }
 let Module = "select::sources" in
@@ -42,6 +44,7 @@ def select_as_copy : Selects<[G_FREEZE, G_CONSTANT_FOLD_BARRIER, G_ASSERT_SEXT, 
 
 def select_trunc : Selects<[G_TRUNC], [
   Do<[Mask, s32], (V_CMP_NE_U32_e64 0, (G_AND $a, 1))>,
+  Rewrite<(Vgpr16 (G_TRUNC (G_LSHR Vgpr32:$a, 16))), (COPY (hi16 $a)), needs = [True16]>,
   Do<[Vgpr16, InVgpr], (COPY (lo16 $a)), needs = [True16]>,
   Do<[V<SizeUpTo<15>>, Vgpr16], (REG_SEQUENCE $a, lo16, (vgpr_16 (IMPLICIT_DEF)), hi16), needs = [True16]>,
   Do<[In<[sgpr, vgpr, agpr], AnyScalar>], (copy_part $dst, $a, 0)>,

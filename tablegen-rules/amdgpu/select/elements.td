@@ -1,0 +1,44 @@
+// Elements by index, and parts of registers.
+//
+// A constant that is added to an index stays there: the rest may be negative, and the hardware reads it as unsigned.
+
+// llc's number for sub0, as which these pseudos take the subregister that index 0 means.
+def first_dword : Constant<3>;
+
+def select_extract_element : Selects<[G_EXTRACT_VECTOR_ELT], [
+  Do<[S<Size<32>>, InSgpr, InSgpr], (do (set M0, (COPY $index)), (read_relative S_MOVRELS_B32, $dst, $whole))>,
+  Do<[S<Size<64>>, InSgpr, InSgpr], (do (set M0, (COPY $index)), (read_relative S_MOVRELS_B64, $dst, $whole))>,
+  Do<[V<Size<32>>, InVgpr, InSgpr], (do (set M0, (COPY $index)), (read_relative V_MOVRELS_B32_e32, $dst, $whole)),
+     needs = [HasMovrel]>,
+]>;
+
+class WriteRelative<Kind whole, Kind part, string name, Opcode write = !cast<Opcode>(name)>
+    : Do<[whole, part, InSgpr], (do (set M0, (COPY $index)), (write $whole, $part, first_dword))>;
+
+foreach width = tuple_widths in {
+  defvar count = !div(width, 32);
+  def select_read_of_#count : Selects<[G_EXTRACT_VECTOR_ELT], [
+    Do<[V<Size<32>>, V<Size<width>>, InSgpr],
+       (!cast<Opcode>("V_INDIRECT_REG_READ_GPR_IDX_B32_V"#count) $whole, $index, first_dword)>,
+  ]>;
+  def select_write_of_#count : Selects<[G_INSERT_VECTOR_ELT], [
+    WriteRelative<S<Size<width>>, Size<32>, "S_INDIRECT_REG_WRITE_MOVREL_B32_V"#count>,
+    WriteRelative<V<Size<width>>, Size<32>, "V_INDIRECT_REG_WRITE_MOVREL_B32_V"#count>,
+    Do<[V<Size<width>>, Size<32>, InSgpr],
+       (!cast<Opcode>("V_INDIRECT_REG_WRITE_GPR_IDX_B32_V"#count) $whole, $part, $index, first_dword)>,
+  ]>;
+}
+foreach count = [2, 4, 8, 16] in
+  def select_wide_write_of_#count : Selects<[G_INSERT_VECTOR_ELT], [
+    Do<[S<Size<!mul(count, 64)>>, Size<64>, InSgpr], (do
+      (set M0, (COPY $index)),
+      (!cast<Opcode>("S_INDIRECT_REG_WRITE_MOVREL_B64_V"#count) $whole, $part, sub0_sub1))>,
+  ]>;
+
+def select_extract : Selects<[G_EXTRACT], [
+  Do<[Vgpr16], (G_TRUNC (s32 (G_EXTRACT $whole, $at))), needs = [True16], when = [(divides 32, $at)]>,
+  Do<[Any, SizeUpTo<1024>], (copy_part $dst, $whole, $at), when = [(divides 32, $at)]>,
+]>;
+def select_insert : Selects<[G_INSERT], [
+  Do<[RegisterType, WholeDwords], (insert_part $dst, $whole, $part, $at), when = [(divides 32, $at)]>,
+]>;
