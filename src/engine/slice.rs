@@ -130,7 +130,7 @@ impl Cx<'_> {
     }
 
     /// Builds an instruction that only moves bits. The legalizer would just take it apart again.
-    pub(super) fn artifact(&mut self, opcode: Opcode, ty: Ty, inputs: &[Operand]) -> VReg {
+    pub fn artifact(&mut self, opcode: Opcode, ty: Ty, inputs: &[Operand]) -> VReg {
         let result: VReg = self.f.new_reg(ty);
         let inst: InstId = self.create(opcode, ops![result], inputs);
         self.place_artifact(inst);
@@ -146,8 +146,8 @@ impl Cx<'_> {
         let have: Ty = self.ty(reg);
         match (have.is_pointer(), ty.is_pointer()) {
             _ if have == ty => reg,
-            (false, false) => self.artifact(op::G_BITCAST, ty, ops![reg]),
-            (true, _) => {
+            (false, false) | (true, true) => self.artifact(op::G_BITCAST, ty, ops![reg]),
+            (true, false) => {
                 let number: VReg = self.artifact(op::G_PTRTOINT, have.as_scalar(), ops![reg]);
                 self.cast(number, ty)
             }

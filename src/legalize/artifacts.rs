@@ -6,6 +6,7 @@ use crate::builtin::{kind, op};
 use crate::engine::{Cx, Run, Runs};
 use crate::mir::{InstId, Operand, VReg};
 use crate::primitives::Ty;
+use crate::rules::tables::Opcode;
 
 /// The most dwords in a register.
 const WIDEST: u32 = 32;
@@ -83,4 +84,8 @@ pub fn constant_by_pieces(cx: &mut Cx<'_>, ty: Ty, value: Operand) -> Option<VRe
     };
     let parts: SmallVec<[VReg; 8]> = (0..ty.bits()).step_by(unit.bits() as usize).map(&mut piece).collect();
     Some(cx.join(ty, &parts))
+}
+
+pub fn as_is(cx: &mut Cx<'_>, opcode: Opcode, ty: Ty, x: VReg) -> VReg {
+    cx.artifact(opcode, ty, &[x.into()])
 }

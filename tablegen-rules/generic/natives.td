@@ -71,6 +71,7 @@ let Module = "legalize::artifacts" in {
   def undefined : Action<(ins $ty), "a $ty whose bits are all undefined">;
   def with_bits : Action<(ins $whole, $offset, $part, $count), "$whole with $count bits of $part from $offset on">;
   def constant_by_pieces : Action<(ins $ty, $value), "$value as a $ty, from 32-bit or 64-bit constants">;
+  def as_is : Action<(ins $opcode, $ty, $x), "an instruction that the legalizer does not look at">;
 }
 
 let Module = "legalize::elements" in {
