@@ -198,6 +198,8 @@ impl Definition<'_, '_> {
             op::G_ASSERT_ZEXT => self.input(0)?.both(Known::unsigned(width, self.count(1, width)?)),
             // No GPU gives a lane 16 MiB of private memory.
             op::G_FRAME_INDEX => Known::unsigned(width, 24),
+            op::G_AMDGPU_BUFFER_LOAD_UBYTE | op::G_AMDGPU_S_BUFFER_LOAD_UBYTE => Known::unsigned(width, 8),
+            op::G_AMDGPU_BUFFER_LOAD_USHORT | op::G_AMDGPU_S_BUFFER_LOAD_USHORT => Known::unsigned(width, 16),
             op::G_ZEXTLOAD => Known::unsigned(width, loaded_bits(self.cx, self.def)?),
             op::G_SEXTLOAD => Known::nothing(loaded_bits(self.cx, self.def)?).sign_extended(width),
             op::G_MERGE_VALUES if self.cx.f.inputs(self.def).len() == 2 => {

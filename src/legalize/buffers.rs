@@ -20,7 +20,7 @@ pub fn as_invariant_load(cx: &mut Cx<'_>, ty: Ty) {
 }
 
 /// The register and the field for the address `bytes` further on.
-pub fn displaced(cx: &mut Cx<'_>, voffset: Operand, field: i64, bytes: i64) -> (Operand, i64) {
+fn displaced(cx: &mut Cx<'_>, voffset: Operand, field: i64, bytes: i64) -> (Operand, i64) {
     match field.saturating_add(bytes) {
         sum if sum <= cx.setting(setting::BUFFER_OFFSET_LIMIT) => (voffset, sum),
         _ => (cx.build(op::G_ADD, Ty::S32, ops![voffset, bytes]).into(), field),

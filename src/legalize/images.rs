@@ -15,6 +15,11 @@ fn dwords(count: u32) -> Ty {
     Ty::S32.times(count)
 }
 
+/// Packed halves keep their element type, for which there are better instructions than shifts and masks.
+fn packed(count: u32, is_half: bool) -> Ty {
+    if is_half { Ty::S16.times(2 * count) } else { dwords(count) }
+}
+
 pub fn has_status(cx: &Cx<'_>) -> bool {
     cx.f.results(cx.root()).len() > 1
 }
@@ -76,14 +81,15 @@ fn pack_address(cx: &mut Cx<'_>, image: Image<'_>, inputs: &mut [Operand]) -> Op
         let run: usize = if group[0].0 == Some(GRADIENT) { group.len().div_ceil(2) } else { group.len() };
         let per_word: usize = if cx.ty(group[0].1) == Ty::S16 { 2 } else { 1 };
         for word in group.chunks(run).flat_map(|run| run.chunks(per_word)) {
-            let packed: VReg = if let [low, high] = word { cx.join(Ty::V2S16, &[low.1, high.1]) } else { word[0].1 };
-            words.push(cx.slice(packed, 0, Ty::S32));
+            let parts: Registers = word.iter().map(|part| part.1).collect();
+            let unit: Ty = packed(1, flags != 0);
+            words.push(if let [only] = parts[..] { cx.slice(only, 0, unit) } else { cx.join(unit, &parts) });
         }
     }
     let limit: usize = image.address_limit(cx);
     if words.len() > limit {
         let apart: usize = if cx.has(condition::PARTIAL_NSA_ENCODING) { limit - 1 } else { 0 };
-        let rest: VReg = cx.join(dwords((words.len() - apart) as u32), &words[apart..]);
+        let rest: VReg = cx.join(packed((words.len() - apart) as u32, flags != 0), &words[apart..]);
         words.truncate(apart);
         words.push(rest);
     }
@@ -164,7 +170,7 @@ fn store(cx: &mut Cx<'_>, image: Image<'_>, mut inputs: Vec<Operand>) -> Option<
     } else {
         // With the bug, the hardware packs the halves but reserves a register for each.
         let is_short: bool = is_half && !cx.has(condition::IMAGE_STORE_D16_BUG);
-        cx.slice(data, 0, dwords(if is_short { channels.div_ceil(2) } else { channels }))
+        cx.slice(data, 0, packed(if is_short { channels.div_ceil(2) } else { channels }, is_half))
     };
     inputs[0] = words.into();
     let opcode: Opcode = if is_half { op::G_AMDGPU_INTRIN_IMAGE_STORE_D16 } else { op::G_AMDGPU_INTRIN_IMAGE_STORE };

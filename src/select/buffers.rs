@@ -9,7 +9,7 @@ use crate::primitives::{PhysReg, SubReg};
 use crate::rules::tables::{Opcode, OperandDef, OperandName, Role};
 
 /// The greatest integer that an instruction holds without a literal.
-const MOST_INLINE: i64 = 64;
+pub const MOST_INLINE: i64 = 64;
 
 /// The root's input of this name.
 fn input(cx: &Cx<'_>, name: OperandName) -> Option<Operand> {

@@ -7,6 +7,7 @@ mod alu;
 mod alu_float;
 mod alu_integer;
 mod atomics;
+mod buffers;
 mod control;
 mod floats;
 mod integers;
@@ -29,6 +30,7 @@ const DECODERS: &[fn(&str) -> Option<Action>] = &[
     floats::decode,
     memory::decode,
     lanes::decode,
+    buffers::decode,
     machine_memory::decode,
     alu::decode,
 ];

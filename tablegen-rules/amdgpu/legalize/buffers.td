@@ -15,12 +15,18 @@ def NoHalves : Except<Halves>;
 def offset_field : Macro<(ins $n), (bit_and $n, buffer_offset_limit)>;
 def offset_excess : Macro<(ins $n), (minus $n, (offset_field $n))>;
 
+def PlusConstant : Fragment<[
+  Case<(G_ADD $base, (imm $n)), (yield $base, $n)>,
+  Case<(G_OR $base, (imm $n):$bits), (yield $base, $n), [(have_no_common_bits $base, $bits)]>,
+  Case<(G_PTRTOINT (G_PTR_ADD (G_INTTOPTR s32:$base), (imm $n)):$pointer), (yield $base, $n), [(equal (width $pointer), 32)]>,
+]>;
+
 // A register and the instruction's field. The field takes the low bits of a constant, so that nearby accesses share
 // the rest. A register that is negative fails the bounds check whatever the field adds, so such constants stay whole.
 def BufferOffset : Fragment<[
   Case<(imm $n), (yield (s32 (offset_excess $n)), (offset_field $n)), [(less -1, $n)]>,
-  Case<(G_ADD $base, (imm $n)), (yield $base, $n), [(within $n, 0, buffer_offset_limit)]>,
-  Case<(G_ADD $base, (imm $n)), (yield (G_ADD $base, (offset_excess $n)), (offset_field $n)), [(less 0, $n)]>,
+  Case<(PlusConstant $base, $n), (yield $base, $n), [(within $n, 0, buffer_offset_limit)]>,
+  Case<(PlusConstant $base, $n), (yield (G_ADD $base, (offset_excess $n)), (offset_field $n)), [(less 0, $n)]>,
   Case<(is $whole), (yield $whole, 0)>,
 ]>;
 

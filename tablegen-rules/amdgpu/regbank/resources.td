@@ -3,7 +3,7 @@
 let Module = "regbank::resources" in {
   def map_image : Action<(ins), "the access with its descriptors in SGPRs and the rest in VGPRs">;
   def map_ray : Action<(ins), "the intersection with its descriptor in SGPRs and the rest in VGPRs">;
-  def load_in_lanes : Action<(ins $opcode, $voffset, $soffset, $offset), "the load by $opcode, 16 bytes at a time">;
+  def load_in_lanes : Action<(ins $opcode, $voffset, $soffset, $constant), "the load by $opcode, 16 bytes at a time">;
 }
 
 def image_banks : Banks<legal_image_forms, [Do<[], (map_image)>]>;
@@ -16,14 +16,11 @@ defvar buffer_accesses = !listconcat(fixed_buffer_accesses, buffer_atomics, Opco
 def buffer_banks : Banks<buffer_accesses, [OnVector<[], (places Waterfall:$rsrc, Waterfall:$soffset)>]>;
 def buffer_to_lds_banks : Banks<buffer_loads_to_lds, [OnVector<[], (places Waterfall:$rsrc, Sgpr:$lds, Waterfall:$soffset)>]>;
 
-// The offset of a scalar load as the three of a buffer load. Before gfx8, the bounds check misses a constant in the
-// scalar offset.
-def fits_offset_field : Macro<(ins $n), (within $n, 0, buffer_offset_limit)>;
+// The offset of a scalar load as a part in a VGPR, a part in an SGPR, and a constant.
 def OffsetInLanes : Fragment<[
-  Case<(imm $n), (yield 0, 0, $n), [(fits_offset_field $n)]>,
-  Case<(G_ADD InVgpr:$base, (imm $n)), (yield $base, 0, $n), [(fits_offset_field $n)]>,
-  Case<(G_ADD InSgpr:$base, (imm $n)), (yield 0, $base, $n), [(fits_offset_field $n)]>,
-  Case<(G_ADD InVgpr:$base, (imm $n)), (yield $base, $n, 0), [(less 0, $n)], [Gfx8Up]>,
+  Case<(imm $n), (yield 0, 0, $n), [(less -1, $n)]>,
+  Case<(PlusConstant InVgpr:$base, $n), (yield $base, 0, $n), [(less -1, $n)]>,
+  Case<(PlusConstant InSgpr:$base, $n), (yield 0, $base, $n), [(less -1, $n)]>,
   Case<(G_ADD InVgpr:$base, $more), (yield $base, $scalar, 0),
        [(no (is_constant $more)), (set $scalar, (uncopied $more)), (matches $scalar, InSgpr)]>,
   Case<(is InSgpr:$whole), (yield 0, $whole, 0), [], [Gfx8Up]>,
@@ -33,8 +30,8 @@ def OffsetInLanes : Fragment<[
 foreach name = ["", "_UBYTE", "_SBYTE", "_USHORT", "_SSHORT"] in
   def s_buffer_load#!tolower(name)#_banks : Banks<[!cast<Opcode>("G_AMDGPU_S_BUFFER_LOAD"#name)], [
     Map<Uniform, [], Sgpr>,
-    Do<[], (load_in_lanes !cast<Opcode>("G_AMDGPU_BUFFER_LOAD"#name), $voffset, $soffset, $field),
-       when = [(matches $offset, (OffsetInLanes $voffset, $soffset, $field))]>,
+    Do<[], (load_in_lanes !cast<Opcode>("G_AMDGPU_BUFFER_LOAD"#name), $voffset, $soffset, $constant),
+       when = [(matches $offset, (OffsetInLanes $voffset, $soffset, $constant))]>,
   ]>;
 // A prefetch is only a hint, so the first lane may speak for all.
 def buffer_cache_banks : Banks<!listconcat([G_AMDGPU_S_BUFFER_PREFETCH], buffer_flushes), [Map<Always, [], Sgpr>]>;
