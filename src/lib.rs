@@ -3,8 +3,10 @@
 mod amdgpu;
 mod analysis;
 mod builtin;
+mod catalog;
 mod combine;
 mod engine;
+mod explanation;
 mod file;
 mod legalize;
 mod mir;
@@ -21,6 +23,8 @@ mod target;
 mod text;
 mod verify;
 
+pub use catalog::{ClassInfo, RuleInfo};
+pub use explanation::{Explanation, Line, Snapshot};
 pub use file::Output;
 pub use mir::{CallingConvention, Function};
 pub use options::{Error, Options, Pass, RuleFile};

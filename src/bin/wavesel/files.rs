@@ -64,3 +64,7 @@ pub fn find(path: &Path, extension: &str) -> Result<Vec<PathBuf>, Failure> {
     entries.sort();
     Ok(entries.iter().map(|entry| find(entry, extension)).collect::<Result<Vec<Vec<PathBuf>>, Failure>>()?.concat())
 }
+
+pub fn find_all<'a>(paths: impl Iterator<Item = &'a PathBuf>, extension: &str) -> Result<Vec<PathBuf>, Failure> {
+    Ok(paths.map(|path| find(path, extension)).collect::<Result<Vec<Vec<PathBuf>>, Failure>>()?.concat())
+}

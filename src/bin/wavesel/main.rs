@@ -1,9 +1,14 @@
 //! The `wavesel` command.
 
 mod check;
+mod explain;
 mod files;
 mod flags;
+mod golden;
+mod remark_files;
+mod rules;
 mod select;
+mod simulate;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -28,14 +33,22 @@ const EXAMPLES: &str = "\
 Examples:
   wavesel -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1030 generic.mir -o selected.mir
   wavesel -mcpu=gfx900 -run-pass=legalizer generic.mir
+  wavesel explain -mcpu=gfx1100 generic.mir --register %7
+  wavesel check -mcpu=gfx1100 generic.mir
+  wavesel test --bless tests/
 
 Flags are spelled as llc's are, with one dash or two.";
 
 fn command() -> Command {
     let about: &str = "Selects AMD GPU instructions for generic machine IR";
     let main: Command = Command::new("wavesel").version(env!("CARGO_PKG_VERSION")).about(about).after_help(EXAMPLES);
-    select::arguments(main.args_override_self(true).args_conflicts_with_subcommands(true))
-        .subcommands([check::command()])
+    select::arguments(main.args_override_self(true).args_conflicts_with_subcommands(true)).subcommands([
+        check::command(),
+        simulate::command(),
+        explain::command(),
+        rules::command(),
+        golden::command(),
+    ])
 }
 
 fn dispatch(arguments: impl IntoIterator<Item = OsString>, streams: &mut Streams<'_>) -> Result<(), Failure> {
@@ -46,6 +59,10 @@ fn dispatch(arguments: impl IntoIterator<Item = OsString>, streams: &mut Streams
     };
     match matches.subcommand() {
         Some(("check", own)) => check::run(own, streams),
+        Some(("run", own)) => simulate::run(own, streams),
+        Some(("explain", own)) => explain::run(own, streams),
+        Some(("rules", own)) => rules::run(own, streams),
+        Some(("test", own)) => golden::run(own, streams),
         _ => select::run(&matches, streams),
     }
 }

@@ -8,14 +8,14 @@ use regex::Regex;
 use wavesel::{Options, Output, Remark, RemarkKind, Selector};
 
 use crate::flags::{self, is_set, switch, value};
-use crate::{Failure, Streams, files};
+use crate::{Failure, Streams, files, remark_files};
 
 /// A smaller file is done before a second thread has started.
 const BYTES_PER_THREAD: usize = 128 << 10;
 
 pub fn arguments(command: Command) -> Command {
     let pattern = |name: &'static str, help: &'static str| value(name, "REGEX", help).value_parser(Regex::new);
-    let remarks: [Arg; 4] = [
+    let remarks: [Arg; 7] = [
         value("global-isel-abort", "MODE", "On a failure: 1 stops, 2 warns and goes on, 0 goes on silently")
             .value_parser(["0", "1", "2"]),
         pattern(
@@ -24,6 +24,10 @@ pub fn arguments(command: Command) -> Command {
         ),
         pattern("pass-remarks", "Show the rules that matching stages apply"),
         pattern("pass-remarks-analysis", "Show the costs that matching stages incur"),
+        flags::path("pass-remarks-output", "Write all remarks to a file"),
+        pattern("pass-remarks-filter", "Write only the remarks of matching stages to that file"),
+        value("pass-remarks-format", "FORMAT", "The format of that file; LLVM's YAML by default")
+            .value_parser(["yaml", "json"]),
     ];
     command
         .arg(flags::input())
@@ -44,7 +48,8 @@ pub fn run(matches: &ArgMatches, streams: &mut Streams<'_>) -> Result<(), Failur
     let mut options: Options = flags::options(matches)?;
     let (name, text): (String, String) = files::read_input(matches.get_one("input"), streams)?;
     options.simplify = is_set(matches, "simplify-mir");
-    options.remark_on_success = matches.contains_id("pass-remarks") || matches.contains_id("pass-remarks-analysis");
+    options.remark_on_success =
+        ["pass-remarks", "pass-remarks-analysis", "pass-remarks-output"].iter().any(|flag| matches.contains_id(flag));
     options.threads = match (matches.get_one::<u16>("threads"), text.len() / BYTES_PER_THREAD) {
         (Some(threads), _) => (*threads).into(),
         (None, 0 | 1) => 1,
@@ -52,6 +57,7 @@ pub fn run(matches: &ArgMatches, streams: &mut Streams<'_>) -> Result<(), Failur
     };
     let output: Output = Selector::new(&options)?.process(&name, &text)?;
     streams.err.write_all(output.report.as_bytes())?;
+    save_remarks(matches, &output.remarks, streams)?;
     report(matches, &output.remarks, streams)?;
     files::write_output(matches.get_one::<PathBuf>("o"), &output.text, streams)?;
     if is_set(matches, "time-passes") {
@@ -60,6 +66,19 @@ pub fn run(matches: &ArgMatches, streams: &mut Streams<'_>) -> Result<(), Failur
         }
     }
     Ok(())
+}
+
+fn save_remarks(matches: &ArgMatches, remarks: &[Remark], streams: &mut Streams<'_>) -> Result<(), Failure> {
+    let Some(path) = matches.get_one::<PathBuf>("pass-remarks-output") else { return Ok(()) };
+    let wanted = remarks.iter().filter(|remark| {
+        matches.get_one::<Regex>("pass-remarks-filter").is_none_or(|filter| filter.is_match(remark.stage.pass_name()))
+    });
+    let is_json: bool = matches.get_one::<String>("pass-remarks-format").is_some_and(|format| format == "json");
+    files::write_output(
+        Some(path),
+        &if is_json { remark_files::json(wanted) } else { remark_files::yaml(wanted) },
+        streams,
+    )
 }
 
 /// Shows the remarks that were asked for. Fails if a function did and the abort mode says so.
