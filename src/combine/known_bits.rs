@@ -6,6 +6,7 @@
 use crate::builtin::op;
 use crate::engine::Cx;
 use crate::mir::{InstId, VReg, sign_extend};
+use crate::primitives::Predicate;
 use crate::rules::tables::Stage;
 
 /// How many definitions deep one question looks.
@@ -63,7 +64,7 @@ impl Known {
         (self.width <= 64 && self.possible() == self.ones).then_some(self.ones)
     }
 
-    fn unsigned_bits(self) -> u32 {
+    pub fn unsigned_bits(self) -> u32 {
         self.width - self.leading(self.zeros)
     }
 
@@ -122,6 +123,9 @@ impl Known {
     }
 
     fn times(self, other: Known) -> Known {
+        if let (Some(a), Some(b)) = (self.value(), other.value()) {
+            return Known::constant(self.width, a.wrapping_mul(b));
+        }
         let bits: u32 = self.possible().checked_mul(other.possible()).map_or(64, |most| 64 - most.leading_zeros());
         let trailing: u32 = self.zeros.trailing_ones() + other.zeros.trailing_ones();
         Known::new(self.width, !low_bits(bits) | low_bits(trailing), 0)
@@ -257,6 +261,10 @@ impl Definition<'_, '_> {
             op::G_UADDE => self.input(0)?.plus(self.input(1)?, Known::nothing(1)),
             op::G_SUB | op::G_USUBO => self.input(0)?.plus(self.input(1)?.not(), carry),
             op::G_MUL => self.input(0)?.times(self.input(1)?),
+            op::G_AMDGPU_MAD_U64_U32 => {
+                let mut factor = |index: usize| Some(self.input(index)?.zero_extended(width));
+                factor(0)?.times(factor(1)?).plus(self.input(2).filter(|known| known.width == width)?, no_carry)
+            }
             op::AMDGCN_MUL_U24 => {
                 let mut factor = |index: usize| Some(self.input(index)?.field(0, 24).zero_extended(width));
                 factor(0)?.times(factor(1)?)
@@ -308,4 +316,34 @@ pub fn known_signed(cx: &mut Cx<'_>, x: VReg, count: u32) -> bool {
 
 pub fn sign_bits(cx: &mut Cx<'_>, x: VReg) -> u32 {
     known(cx, x).signs
+}
+
+pub fn known_value(cx: &mut Cx<'_>, x: VReg) -> Option<i64> {
+    let known: Known = known(cx, x);
+    known.value().map(|value| sign_extend(value as i64, known.width))
+}
+
+pub fn is_covered_by(cx: &mut Cx<'_>, x: VReg, y: VReg) -> bool {
+    let ones: u64 = known(cx, y).ones;
+    is_masked_zero(cx, x, !ones as i64)
+}
+
+pub fn known_outcome(cx: &mut Cx<'_>, test: Predicate, x: VReg, y: VReg) -> Option<bool> {
+    let (x, y): (Known, Known) = (known(cx, x), known(cx, y));
+    // With the sign bit flipped, signed numbers are in unsigned order.
+    let sign: u64 = u64::from(test.is_signed()).checked_shl(x.width - 1)?;
+    let range = |known: Known| -> (u64, u64) {
+        (known.ones & !sign | known.zeros & sign, known.possible() & !sign | !known.ones & sign)
+    };
+    let is_less = |(a_least, a_most): (u64, u64), (b_least, b_most): (u64, u64)| -> Option<bool> {
+        (a_most < b_least || a_least >= b_most).then_some(a_most < b_least)
+    };
+    let differs: bool = x.ones & y.zeros | x.zeros & y.ones != 0;
+    match test.unsigned() {
+        Predicate::ULT => is_less(range(x), range(y)),
+        Predicate::UGT => is_less(range(y), range(x)),
+        Predicate::UGE => is_less(range(x), range(y)).map(|is_less| !is_less),
+        Predicate::ULE => is_less(range(y), range(x)).map(|is_less| !is_less),
+        _ => (differs || x.value().and(y.value()).is_some()).then_some(differs == (test == Predicate::NE)),
+    }
 }

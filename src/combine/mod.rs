@@ -1,6 +1,7 @@
 //! Simplifies legal code. A combine builds only legal instructions, and nothing checks that it does.
 
 pub mod known_bits;
+mod repeats;
 
 use crate::analysis::Cfg;
 use crate::engine::{Cx, Job};
@@ -14,7 +15,7 @@ pub fn run(job: &mut Job<'_>, cfg: &Cfg) {
 }
 
 fn visit(cx: &mut Cx<'_>, inst: InstId) {
-    if cx.apply_rules(0).is_none() {
+    if cx.apply_rules(0).is_none() && !repeats::reuse_earlier(cx, inst) {
         cx.place(inst);
     }
 }

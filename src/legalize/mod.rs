@@ -5,6 +5,7 @@ pub mod artifacts;
 pub mod buffers;
 pub mod bulk_memory;
 pub mod elements;
+pub mod divisors;
 pub mod images;
 pub mod reshape;
 pub mod wide;

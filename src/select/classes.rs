@@ -2,7 +2,7 @@
 
 use crate::builtin::{op, property};
 use crate::engine::Cx;
-use crate::mir::{InstId, Operand, RegInfo, VReg, ops};
+use crate::mir::{InstId, Operand, RegFlags, RegInfo, VReg, ops};
 use crate::primitives::{Bank, Ty};
 use crate::rules::tables::{ClassId, Opcode, OperandDef, Role};
 
@@ -73,6 +73,10 @@ pub fn constrain(cx: &mut Cx<'_>, inst: InstId, selected: &mut Vec<InstId>) {
             }
             continue;
         };
+        // A further result that only the rule asked for, such as a carry.
+        if index > 0 && operand.is_def() && cx.f[reg].uses == 0 && cx.f[reg].class != ClassId::NONE {
+            cx.f.set_operand(inst, index, operand.with_flags(operand.flags().or(RegFlags::DEAD)));
+        }
         let wanted: ClassId = cx.target.class(*wanted);
         let class: ClassId = narrowed(cx, reg, wanted);
         if class != ClassId::NONE {

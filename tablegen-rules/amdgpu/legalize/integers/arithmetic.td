@@ -1,5 +1,11 @@
 // Addition and subtraction, with carries, overflow and saturation; minimum, maximum and averages.
 
+// The vector unit adds to a 64-bit product for free.
+foreach name = ["U64_U32", "I64_I32"] in {
+  defvar mad = !cast<Opcode>("G_AMDGPU_MAD_"#name);
+  def add_to_mad_#!tolower(name) : Lower<(s64 (G_ADD (mad $a, $b, 0), $c)), (mad $a, $b, $c), needs = [Optimizing]>;
+}
+
 foreach name = ["ADD", "SUB"] in {
   defvar starting = !cast<Opcode>("G_U"#name#"O");
   defvar carrying = !cast<Opcode>("G_U"#name#"E");

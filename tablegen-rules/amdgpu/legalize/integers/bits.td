@@ -15,8 +15,6 @@ def legal_bitop3 : Legalize<[amdgcn_bitop3], [Legal<[Either<[s16, s32]>], [Bitop
 
 //===-- Counts --------------------------------------------------------------===//
 
-def WordOrPair : Either<[s32, s64]>;
-
 // After these rows the input is a scalar and the result an s32.
 defvar count_into_word = [Scalarize<>, Do<[Except<s32>], (resized (s32 (self $a)), $dst, G_ZEXT)>];
 

@@ -27,9 +27,27 @@ def DIVIDED : Macro<(ins $x, $y, $reciprocal), (do
   (set $quotient, $rest, (CORRECTED $estimate, (G_SUB $x, (G_MUL $estimate, $y)), $y)),
   (CORRECTED $quotient, $rest, $y))>;
 
+let Module = "legalize::divisors" in {
+  def magic_factor : Function<(ins $x, $divisor, $is_signed), "a multiplication of $x can replace $divisor">;
+  def magic_shift : Function<(ins $x, $divisor, $is_signed), "the shift that follows that multiplication">;
+  def magic_fits : Predicate<(ins $x, $divisor, $is_signed), "the type of $x holds the factor that replaces $divisor">;
+}
+
+// Without `magic_fits`, the factor has lost its top bit, and the dividend must be added to the high product.
+class ByConstant<int is_signed, dag quotient, list<dag> when = []> : Rewrite<
+  (self WordOrPair:$a, (imm $divisor):$b),
+  (do (set $quotient, quotient), (yield $quotient, (G_SUB $a, (G_MUL $quotient, $b)))),
+  [(less 1, $divisor), (set $factor, (magic_factor $a, $divisor, is_signed)),
+   (set $shift, (magic_shift $a, $divisor, is_signed))] # when>;
+
 def legal_udivrem : Legalize<[G_UDIVREM], [
   Scalarize<>,
   PadToDwords<G_ZEXT>,
+  Rewrite<(self $a, (imm $divisor)), (yield (G_LSHR $a, $log), (G_AND $a, (minus $divisor, 1))),
+          [(less 0, $divisor), (set $log, (exact_log $divisor))]>,
+  ByConstant<0, (G_LSHR (G_UMULH $a, $factor), $shift), [(magic_fits $a, $divisor, 0)]>,
+  ByConstant<0, (do (set $high, (G_UMULH $a, $factor)),
+                    (G_LSHR (G_ADD (G_LSHR (G_SUB $a, $high), 1), $high), (minus $shift, 1)))>,
   Do<[s32], (DIVIDED $a, $b, (RECIPROCAL_32 $b))>,
   Do<[s64], (DIVIDED $a, $b, (RECIPROCAL_64 $b))>,
   Do<[AnyScalar], (DIVIDED $a, $b, (reciprocal $b))>,
@@ -38,6 +56,10 @@ def legal_udivrem : Legalize<[G_UDIVREM], [
 def legal_sdivrem : Legalize<[G_SDIVREM], [
   Scalarize<>,
   PadToDwords<G_SEXT>,
+  // The shifts round down, so a negative dividend needs a bias before them or a 1 after them.
+  ByConstant<1, (G_ASHR (G_ADD $a, (G_AND (SIGN_FILL $a), (minus $divisor, 1))), $log), [(set $log, (exact_log $divisor))]>,
+  ByConstant<1, (G_SUB (G_ASHR (G_SMULH $a, $factor), $shift), (SIGN_FILL $a)), [(magic_fits $a, $divisor, 1)]>,
+  ByConstant<1, (G_SUB (G_ASHR (G_ADD (G_SMULH $a, $factor), $a), $shift), (SIGN_FILL $a))>,
   Do<[AnyScalar], (do
     (set $a_sign, (SIGN_FILL $a)),
     (set $b_sign, (SIGN_FILL $b)),

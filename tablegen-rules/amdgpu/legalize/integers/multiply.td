@@ -4,6 +4,8 @@ def legal_mul : Legalize<[G_MUL], OnWordsAndHalves<>.Rows # [
   Legal<[s64], [Gfx12Up]>,
   Do<[s1], (G_AND $a, $b)>,
   PadToDwords<>,
+  Do<[s64], (G_AMDGPU_MAD_I64_I32 (low_word $a), (low_word $b), 0), [Optimizing],
+     [(known_signed $a, 32), (known_signed $b, 32), (no (sign_bit_zero $a))]>,
   Do<[AnyScalar], (multiplied $a, $b)>,
 ]>;
 
@@ -61,11 +63,11 @@ class ProductAndSumInHalves<Opcode high_product> : Do<[], (do
          !if(!eq(high_product, G_SMULH), (G_XOR $out, (G_ICMP int_slt, (G_XOR $top, (high_word $c)), 0)), (is $out))))>;
 
 def legal_mad_u64_u32 : Legalize<[G_AMDGPU_MAD_U64_U32], [
-  Legal<[s64, s1], [Gfx7Up]>,
+  Legal<[s64, s1, s64], [Gfx7Up]>,
   ProductInHalves<G_UMULH>,
   ProductAndSumInHalves<G_UMULH>,
 ]>;
-def legal_mad_i64_i32 : Legalize<[G_AMDGPU_MAD_I64_I32], [Legal<[s64, s1], [Gfx7Up]>, ProductAndSumInHalves<G_SMULH>]>;
+def legal_mad_i64_i32 : Legalize<[G_AMDGPU_MAD_I64_I32], [Legal<[s64, s1, s64], [Gfx7Up]>, ProductAndSumInHalves<G_SMULH>]>;
 
 def legal_narrow_product : Legalize<[G_AMDGPU_S_MUL_U64_U32, G_AMDGPU_S_MUL_I64_I32], [Legal<[s64], [Gfx12Up]>]>;
 

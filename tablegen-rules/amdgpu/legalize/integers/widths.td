@@ -13,6 +13,7 @@ let Module = "legalize::wide" in {
   def constant_modulo : Function<(ins $x, $modulus), "$x is a constant, taken modulo $modulus">;
 }
 
+def WordOrPair : Either<[s32, s64]>;
 def PartDwords : Both<[AnyScalar, Except<WholeDwords>]>;
 def OddWidth : Both<[AnyScalar, Except<PowerOfTwo<by_bits>>]>;
 

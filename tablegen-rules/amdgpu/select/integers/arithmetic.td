@@ -34,8 +34,10 @@ foreach sign = both_signs in {
     Case<(Vgpr32 (G_MUL $a, $b)), (yield $a, $b), [(fits $a, 24), (fits $b, 24)], [Optimizing]>,
     Case<(Vgpr32 (mul24 $a, $b)), (yield $a, $b)>,
   ]>;
-  def v_mad_#sign.Lower#"24" : Select<(Vgpr32 (G_ADD (once (!cast<Fragment>("Product24"#letter) $a, $b)), $c)),
-                                      (!cast<Opcode>("V_MAD_"#letter#"32_"#letter#"24_e64") $a, $b, $c)>;
+  defvar product24 = !cast<Fragment>("Product24"#letter);
+  defvar mad24 = !cast<Opcode>("V_MAD_"#letter#"32_"#letter#"24_e64");
+  def v_mad_#sign.Lower#"24" : Select<(Vgpr32 (G_ADD (once (product24 $a, $b)), $c)), (mad24 $a, $b, $c)>;
+  def v_offset_#sign.Lower#"24" : Select<(VectorWord (G_PTR_ADD $c, (once (product24 $a, $b)))), (mad24 $a, $b, $c)>;
   def v_mul_#sign.Lower#"24" : Select<(Vgpr32 (G_MUL $a, $b)), (low24 $a, $b), [(fits $a, 24), (fits $b, 24)], [Optimizing]>;
   def select_mul_#sign.Lower#"24" : Selects<[mul24], [
     Do<[Vgpr32], (low24 $a, $b)>,
@@ -86,19 +88,52 @@ def v_packed_mad : Select<(V<v2s16> (G_ADD (once (InVgpr (G_MUL (PackedInteger $
                                            (PackedInteger $c_mods, $c))),
                           (V_PK_MAD_U16 $a_mods, $a, $b_mods, $b, $c_mods, $c)>;
 
+def select_three_operand_offset : Selects<[G_PTR_ADD], [
+  Rewrite<(VectorWord (G_PTR_ADD $c, (InnerShl $a, $by))), (V_LSHL_ADD_U32_e64 $a, $by, $c)>,
+  Rewrite<(VectorWord (G_PTR_ADD (once (VectorWord (G_PTR_ADD $a, $b))), $c)), (V_ADD3_U32_e64 $a, $b, $c)>,
+  Rewrite<(VectorWord (G_PTR_ADD $c, (InnerAdd $a, $b))), (V_ADD3_U32_e64 $a, $b, $c)>,
+]>;
+
 def select_three_operand_add : Selects<[G_ADD], [
   Rewrite<(Vgpr32 (G_ADD (InnerShl $a, $by), $c)), (V_LSHL_ADD_U32_e64 $a, $by, $c)>,
   Rewrite<(Vgpr32 (G_ADD (InnerAdd $a, $b), $c)), (V_ADD3_U32_e64 $a, $b, $c)>,
   Rewrite<(Vgpr32 (G_ADD (InnerXor $a, $b), $c)), (V_XAD_U32_e64 $a, $b, $c)>,
-  Rewrite<(Vgpr32 (G_ADD (once (Vgpr32 (G_CTPOP s32:$a))), $b)), (V_BCNT_U32_B32_e64 $a, $b)>,
+  Rewrite<(Vgpr32 (G_ADD (once (G_CTPOP s32:$a)), $b)), (V_BCNT_U32_B32_e64 $a, $b)>,
 ]>;
 
+// An element's address in one instruction, in place of an extension, a 64-bit shift and two additions.
+def ZeroExtended : Fragment<[
+  Case<(G_ZEXT s32:$x), (is $x)>,
+  Case<(G_MERGE_VALUES s32:$x, 0), (is $x)>,
+]>;
+def SignExtended : Fragment<[
+  Case<(G_SEXT s32:$x), (is $x)>,
+  Case<(G_MERGE_VALUES s32:$x, (G_ASHR $x, 31)), (is $x)>,
+]>;
+class IndexBy<Fragment extended, Opcode mad> : Rewrite<
+  (VectorPair (G_PTR_ADD $base, (Vgpr64 (G_SHL (extended $index), (imm $by))))), (mad $index, (shift_left 1, $by), $base),
+  [(within $by, 1, 30)], [Optimizing]>;
+
+def select_scaled_index : Selects<[G_PTR_ADD], [
+  Rewrite<(VectorPair (G_PTR_ADD $base, (G_SHL $index, (imm $by)))), (V_LSHL_ADD_U64_e64 $index, $by, $base),
+          [(within $by, 0, 4)]>,
+  IndexBy<ZeroExtended, V_MAD_U64_U32>,
+  IndexBy<SignExtended, V_MAD_I64_I32>,
+]>;
+
+def s_add : Select<(Sgpr32 (G_ADD $a, $b)), (S_ADD_I32 $a, $b)>;
+def s_add_offset : Select<(ScalarWord (G_PTR_ADD $a, $b)), (S_ADD_U32 $a, $b)>;
+
+// From -17 to -64, only a constant's negation is inline.
+def v_add_negative_16 : Select<(Vgpr16 (G_ADD $a, (imm $value))), (V_SUB_U16 $a, (minus 0, $value)),
+                               [(within $value, -64, -17)]>;
+
 def select_add : Selects<[G_ADD, G_PTR_ADD], [
-  Rewrite<(ScalarWord (self $a, $b)), (S_ADD_I32 $a, $b)>,
   Rewrite<(VectorWord (self $a, NoVector:$b)), (V_ADD_U32_e64 $a, $b)>,
   Rewrite<(VectorWord (self $a, NoVector:$b)), (V_ADD_CO_U32_e64 $a, $b)>,
   Rewrite<(ScalarPair (self $a, $b)), (S_ADD_U64 $a, $b)>,
   Rewrite<(ScalarPair (self $a, $b)), (S_ADD_PAIR $a, $b)>,
+  Rewrite<(VectorPair (self $a, $b)), (V_LSHL_ADD_U64_e64 $a, 0, $b)>,
   Rewrite<(VectorPair (self $a, $b)), (V_ADD_PAIR $a, $b)>,
   Rewrite<(Vgpr16 (self $a, $b)), (V_ADD_U16 $a, $b)>,
   PackedRow<V_PK_ADD_U16>,
@@ -147,6 +182,8 @@ foreach name = ["ADD", "SUB"] in {
 
 //===-- Minimum and maximum -------------------------------------------------===//
 
+def s_abs_as_max : Select<(Sgpr32 (G_SMAX $x, (G_SUB 0, $x))), (S_ABS_I32 $x)>;
+
 foreach sign = both_signs in {
   defvar letter = sign.MachineLetter;
   defvar min = sign.Min;
@@ -162,11 +199,16 @@ foreach sign = both_signs in {
   foreach name = ["MIN", "MAX"] in {
     defvar own = !if(!eq(name, "MIN"), min, max);
     defvar other = !if(!eq(name, "MIN"), max, min);
-    defvar median = (own (once (other $a, $b)), (once (other (once (own $a, $b)), $c)));
+    defvar median = (own (other $a, $b), (other (own $a, $b), $c));
     def select_#sign.Lower#!tolower(name) : Selects<[own], [
       Do<[Sgpr32], (!cast<Opcode>("S_"#name#"_"#letter#"32") $a, $b)>,
       Rewrite<(Vgpr32 median), (median32 $a, $b, $c)>,
       Rewrite<(Vgpr16 median), (median16 $a, $b, $c)>,
+      // A clamp between two constants, of which the instruction has room for one that is not inline.
+      Rewrite<(Vgpr32 (own (once (Vgpr32 (other $x, (imm $inner_value):$inner))), (imm $outer_value):$outer)),
+              (median32 $x, $inner, $outer),
+              [(equal (known_outcome !if(!eq(name, "MIN"), sign.Less, sign.Greater), $inner, $outer), 1),
+               (is_inline !if(!eq(name, "MIN"), (is $inner_value), (is $outer_value)), 32)]>,
       Rewrite<(Vgpr32 (own (once (Vgpr32 (own $a, $b))), $c)), (!cast<Opcode>("V_"#name#"3_"#letter#"32_e64") $a, $b, $c)>,
       Rewrite<(Vgpr32 (own (once (Vgpr32 (other $a, $b))), $c)),
               (!cast<Opcode>("V_"#!if(!eq(name, "MIN"), "MAXMIN_", "MINMAX_")#letter#"32_e64") $a, $b, $c)>,

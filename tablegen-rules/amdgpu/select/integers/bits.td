@@ -5,7 +5,7 @@
 // The operand of a complement.
 def Inverted : Fragment<[Case<(G_XOR $x, -1), (is $x)>]>;
 
-// A mask of one bit for each lane comes only from others; a copy from a scalar boolean is no such mask.
+// A scalar boolean behind a copy is no lane mask.
 def InvertedMask : Fragment<[Case<(Mask (G_XOR Mask:$x, -1)), (is $x)>]>;
 
 // How S_BFE takes a field.
@@ -39,10 +39,18 @@ def mask_or_not : Select<(Mask (G_OR $a, (InvertedMask $b))), (S_ORN2_MASK $a, $
 
 def select_three_operand_or : Selects<[G_OR], [
   Rewrite<(Vgpr32 (G_OR (once (G_AND $mask, $a)), (once (G_AND (Inverted $mask), $b)))), (V_BFI_B32_e64 $mask, $a, $b)>,
+  Rewrite<(Vgpr32 (G_OR (once (G_SHL $high, (imm $up))), (once (G_LSHR $low, (imm $down):$by)))), (G_FSHR $high, $low, $by),
+          [(within $down, 1, 31), (equal (plus $up, $down), 32)]>,
   Rewrite<(Vgpr32 (G_OR (InnerShl $a, $by), $c)), (V_LSHL_OR_B32_e64 $a, $by, $c)>,
   Rewrite<(Vgpr32 (G_OR (InnerOr $a, $b), $c)), (V_OR3_B32_e64 $a, $b, $c)>,
   Rewrite<(Vgpr32 (G_OR (InnerAnd $a, $b), $c)), (V_AND_OR_B32_e64 $a, $b, $c)>,
   Rewrite<(Vgpr32 (G_OR $a, (once (Vgpr32 (G_XOR $b, -1))))), (V_BFI_B32_e64 $b, $a, -1)>,
+]>;
+
+def v_unsigned_field : Selects<[G_AND], [
+  Rewrite<(Vgpr32 (G_AND (once (Vgpr32 (G_LSHR $a, $at))), (imm $mask))), (V_BFE_U32_e64 $a, $at, $count),
+          [(set $count, (mask_width $mask)), (less $count, 32)]>,
+  Rewrite<(Vgpr32 (G_AND $a, (once (Vgpr32 (G_ADD (once (G_SHL 1, $count)), -1))))), (V_BFE_U32_e64 $a, 0, $count)>,
 ]>;
 
 def v_and_not : Select<(Vgpr32 (G_AND $a, (once (Vgpr32 (G_XOR $b, -1))))), (V_BFI_B32_e64 $b, 0, $a)>;
@@ -81,6 +89,12 @@ foreach size = [16, 32, 64] in
     Case<(G_AND $by, (imm $mask)), (is $by), [(is_masked_zero $by, (bit_and (bit_xor $mask, -1), !sub(size, 1)))]>,
     Case<(is $by), (is $by)>,
   ]>;
+
+class FieldOfShifts<Opcode right_shift, Opcode extract> : Select<
+  (Vgpr32 (right_shift (once (Vgpr32 (G_SHL $a, (imm $up)))), (imm $down))), (extract $a, (minus $down, $up), (minus 32, $down)),
+  [(within $down, 1, 31), (within $up, 0, $down)]>;
+def v_unsigned_field_of_shifts : FieldOfShifts<G_LSHR, V_BFE_U32_e64>;
+def v_signed_field_of_shifts : FieldOfShifts<G_ASHR, V_BFE_I32_e64>;
 
 def v_add_lshl : Select<(Vgpr32 (G_SHL (InnerAdd $a, $b), $by)), (V_ADD_LSHL_U32_e64 $a, $b, $by)>;
 
@@ -130,7 +144,8 @@ def select_bitreverse : Selects<[G_BITREVERSE], [
 // Each byte of V_PERM's last operand picks a byte of the source; 12 picks a zero.
 def select_bswap : Selects<[G_BSWAP], [
   Do<[Vgpr32], (V_PERM_B32_e64 0, $a, (S_MOV_B32 0x00010203))>,
-  Do<[Vgpr32], (V_BFI_B32_e64 (S_MOV_B32 0x00ff00ff), (V_ALIGNBIT_B32_e64 $a, $a, 24), (V_ALIGNBIT_B32_e64 $a, $a, 8))>,
+  Do<[Vgpr32], (do (set $odd, (V_ALIGNBIT_B32_e64 $a, $a, 8)), (set $even, (V_ALIGNBIT_B32_e64 $a, $a, 24)),
+                   (V_BFI_B32_e64 (S_MOV_B32 0x00ff00ff), $even, $odd))>,
   Do<[Vgpr16], (G_TRUNC (V_PERM_B32_e64 0, (s32 (G_ANYEXT $a)), (S_MOV_B32 0x0c0c0001))), [True16]>,
   Do<[Vgpr16], (V_PERM_B32_e64 0, $a, (S_MOV_B32 0x0c0c0001))>,
   Do<[V<v2s16>], (V_PERM_B32_e64 0, $a, (S_MOV_B32 0x02030001))>,

@@ -9,6 +9,8 @@ class ClearsHighHalf<Opcode opcode, dag emit>
     : Rewrite<(Vgpr32 (G_ZEXT (once (Vgpr16 (opcode $a, $b))))), emit, needs = [BeforeGfx10]>;
 
 def select_zext : Selects<[G_ZEXT], [
+  Rewrite<(Vgpr32 (G_ZEXT (once (Vgpr16 (G_ADD $a, (imm $value)))))), (V_SUB_U16_e64 $a, (minus 0, $value)),
+          [(within $value, -64, -17)], [BeforeGfx10]>,
   ClearsHighHalf<G_ADD, (V_ADD_U16_e64 $a, $b)>,
   ClearsHighHalf<G_SUB, (V_SUB_U16_e64 $a, $b)>,
   ClearsHighHalf<G_MUL, (V_MUL_LO_U16_e64 $a, $b)>,
@@ -24,6 +26,7 @@ def select_zext : Selects<[G_ZEXT], [
   Do<[Vgpr32, Vgpr16], (V_AND_B32_e64 (S_MOV_B32 0xffff), $a)>,
   Do<[VectorUpTo32, InVgpr], (V_AND_B32_e32 (low_mask (width $a)), $a)>,
   Do<[Vgpr64, Vgpr32], (REG_SEQUENCE $a, sub0, (V_MOV_B32_e32 0), sub1)>,
+  Do<[Vgpr64, Vgpr16], (G_ZEXT (s32 (G_ZEXT $a)))>,
 ]>;
 
 class ScalarSignExtension<dag count> {
@@ -45,6 +48,8 @@ def select_sext : Selects<[G_SEXT], ScalarSignExtension<(width $a)>.Rows # [
 
 def select_sext_inreg : Selects<[G_SEXT_INREG], ScalarSignExtension<(is $count)>.Rows # [
   Do<[Sgpr64], (S_BFE_I64 $a, (FIELD_OPERAND 0, $count))>,
+  Rewrite<(Vgpr32 (G_SEXT_INREG (once (Vgpr32 (G_LSHR $a, (imm $at)))), $count)), (V_BFE_I32_e64 $a, $at, $count),
+          [(within $at, 0, (minus 32, $count))]>,
   Do<[Vgpr32], (V_BFE_I32_e64 $a, 0, $count)>,
 ]>;
 
@@ -61,6 +66,7 @@ class MaskOneHalf<Kind kind, Opcode and_words> {
 }
 
 def select_ptrmask : Selects<[G_PTRMASK], !listconcat(
+  [Rewrite<(G_PTRMASK $base, -1), (COPY $base)>],
   MaskOneHalf<ScalarPair, S_AND_B32>.Rows,
   MaskOneHalf<VectorPair, V_AND_B32_e64>.Rows, [
   Do<[ScalarWord], (S_AND_B32 $base, $keep)>,
