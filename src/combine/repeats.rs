@@ -6,9 +6,12 @@ use rustc_hash::FxBuildHasher;
 
 use crate::builtin::property;
 use crate::engine::Cx;
-use crate::mir::{Inst, InstId, Operand, VReg};
+use crate::mir::{Inst, InstId, Operand};
 use crate::primitives::Bank;
 use crate::rules::tables::{ClassId, Form, Properties};
+
+/// An instruction is forgotten when another with the same hash follows it.
+const REMEMBERED: usize = 1024;
 
 const IMPURE: Properties = property::MAY_LOAD
     .or(property::MAY_STORE)
@@ -20,7 +23,8 @@ const IMPURE: Properties = property::MAY_LOAD
 
 fn is_same_work(cx: &Cx<'_>, a: InstId, b: InstId) -> bool {
     let types = |inst: InstId| cx.f.results(inst).iter().map(|result| result.reg().map(|reg| cx.ty(reg)));
-    (cx.f[a].opcode, cx.f[a].flags) == (cx.f[b].opcode, cx.f[b].flags)
+    a != b
+        && (cx.f[a].opcode, cx.f[a].flags) == (cx.f[b].opcode, cx.f[b].flags)
         && cx.f.inputs(a) == cx.f.inputs(b)
         && types(a).eq(types(b))
 }
@@ -36,13 +40,13 @@ pub fn reuse_earlier(cx: &mut Cx<'_>, inst: InstId) -> bool {
         return false;
     };
     let hash: u64 = FxBuildHasher.hash_one((opcode, cx.ty(first), cx.f.inputs(inst)));
-    // The two halves of the hash stand in for a register and a number.
-    let key: (VReg, u32) = (VReg((hash >> 32) as u32), hash as u32);
-    let earlier: VReg = *cx.reusable.entry(key).or_insert(first);
-    let Some(earlier) = cx.f.def_of(earlier).filter(|earlier| *earlier != inst && is_same_work(cx, *earlier, inst))
-    else {
+    cx.recent.resize(REMEMBERED, InstId::default());
+    let slot: usize = hash as usize % REMEMBERED;
+    let earlier: InstId = cx.recent[slot];
+    if cx.f.insts.get(earlier).is_none_or(|earlier| earlier.block != cx.block) || !is_same_work(cx, earlier, inst) {
+        cx.recent[slot] = inst;
         return false;
-    };
+    }
     for index in 0..cx.f.results(inst).len() {
         if let (Some(old), Some(new)) = (cx.result(inst, index), cx.result(earlier, index)) {
             cx.f.alias(old, new);

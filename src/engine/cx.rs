@@ -95,6 +95,8 @@ pub struct Cx<'a> {
     pub reusable: FxHashMap<(VReg, u32), VReg>,
     /// What is known of the bits of each register, as far as rules have asked.
     pub known: Vec<Known>,
+    /// Instructions that the combiner has kept, by the hash of their work.
+    pub recent: Vec<InstId>,
     /// The stage's way to deal with an instruction. It sees those that rules build, too.
     pub(super) visit: fn(&mut Cx<'_>, InstId),
     pub(super) natives: &'a [NativeFn],
@@ -139,6 +141,7 @@ impl<'a> Cx<'a> {
             waterfalls: Vec::new(),
             reusable: FxHashMap::default(),
             known: Vec::new(),
+            recent: Vec::new(),
             phis: Vec::new(),
             phi_inputs: Vec::new(),
             slots: Vec::new(),

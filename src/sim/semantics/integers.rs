@@ -71,6 +71,13 @@ impl<T: Exact> In<T> {
         })
     }
 
+    /// Rounded down, as LLVM's own expansion does.
+    fn fixed_quotient(&self, a: T, b: T) -> Option<T> {
+        let (a, b): (T, T) = (a << self.small(2, self.w() + 1)?, Some(b).filter(|b| *b != n(0))?);
+        let is_rounded_up: bool = a.clone() % b.clone() != n(0) && (a < n(0)) != (b < n(0));
+        Some(a / b - n(is_rounded_up.into()))
+    }
+
     fn overflows(&self, value: T, is_signed: bool) -> Option<T> {
         let wrapped: T = value.clone() & ones(self.w());
         Some(n((value != if is_signed { signed(wrapped, self.w()) } else { wrapped }).into()))
@@ -136,6 +143,10 @@ fn operation<T: Exact>(name: &str, result: usize) -> Option<Operation<T>> {
         ("SMULFIX", _) => |v| Some((v.s(0) * v.s(1)) >> v.small(2, v.w() + 1)?),
         ("UMULFIXSAT", _) => |v| v.saturate((v.u(0) * v.u(1)) >> v.small(2, v.w() + 1)?, false),
         ("SMULFIXSAT", _) => |v| v.saturate((v.s(0) * v.s(1)) >> v.small(2, v.w() + 1)?, true),
+        ("UDIVFIX", _) => |v| v.fixed_quotient(v.u(0), v.u(1)),
+        ("SDIVFIX", _) => |v| v.fixed_quotient(v.s(0), v.s(1)),
+        ("UDIVFIXSAT", _) => |v| v.saturate(v.fixed_quotient(v.u(0), v.u(1))?, false),
+        ("SDIVFIXSAT", _) => |v| v.saturate(v.fixed_quotient(v.s(0), v.s(1))?, true),
         ("SHL", _) => |v| Some(v.u(0) << v.by()?),
         ("LSHR", _) => |v| Some(v.u(0) >> v.by()?),
         ("ASHR", _) => |v| Some(v.s(0) >> v.by()?),

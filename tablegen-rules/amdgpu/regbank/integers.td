@@ -1,8 +1,18 @@
 // Integer instructions. The scalar unit has no 16-bit forms, and the vector unit few 64-bit ones.
 
-class WidenOnScalar<Opcode extension, int index = 0>
-    : DoOnScalar<!if(index, [Any, s16], [s16]), (widen index, s32, extension)>;
-def unpack_on_scalar : DoOnScalar<[v2s16], (split_lanes 1)>;
+class WidenOnScalar<Opcode extension> : DoOnScalar<[s16], (widen 0, s32, extension)>;
+
+// The elements of a v2s16, each in an s32.
+def AS_WORD : Macro<(ins $x), (s32 (G_BITCAST $x))>;
+def ANY_ELEMENTS : Macro<(ins $x), (do (set $word, (AS_WORD $x)), (yield $word, (G_LSHR $word, 16)))>;
+def UNSIGNED_ELEMENTS : Macro<(ins $x), (do (set $word, (AS_WORD $x)), (yield (G_AND $word, 0xffff), (G_LSHR $word, 16)))>;
+def SIGNED_ELEMENTS : Macro<(ins $x), (do (set $word, (AS_WORD $x)), (yield (G_SEXT_INREG $word, 16), (G_ASHR $word, 16)))>;
+
+class UnpackOnScalar<Macro first, dag second = (first $b)> : DoOnScalar<[v2s16], (do
+  (set $a_low, $a_high, (first $a)),
+  (set $b_low, $b_high, second),
+  (G_BUILD_VECTOR_TRUNC (self $a_low, $b_low), (self $a_high, $b_high)))>;
+
 def on_scalar_with_booleans : Map<AllScalar, [], Scc>;
 def in_dwords : SplitBits<[Size<64>], s32>;
 
@@ -11,7 +21,7 @@ def in_dwords : SplitBits<[Size<64>], s32>;
 foreach name = ["ADD", "SUB"] in
   def !tolower(name)#_banks : Banks<[!cast<Opcode>("G_"#name)], [
     WidenOnScalar<G_ANYEXT>,
-    unpack_on_scalar,
+    UnpackOnScalar<ANY_ELEMENTS>,
     OnScalar<>,
     OnVector<>,
   ]>;
@@ -23,12 +33,17 @@ def ssube_banks : Banks<[G_SSUBE], [Use<[], signed_subtract_with_borrow>]>;
 foreach sign = both_signs in
   def sign.Lower#min_max_banks : Banks<[sign.Min, sign.Max], [
     WidenOnScalar<sign.Extend>,
-    unpack_on_scalar,
+    UnpackOnScalar<!if(sign.IsSigned, SIGNED_ELEMENTS, UNSIGNED_ELEMENTS)>,
     OnScalar<>,
     OnVector<>,
   ]>;
 
-def abs_banks : Banks<[G_ABS], [WidenOnScalar<G_SEXT>, unpack_on_scalar, OnScalar<>, Do<[], (G_SMAX $a, (G_SUB 0, $a))>]>;
+def abs_banks : Banks<[G_ABS], [
+  WidenOnScalar<G_SEXT>,
+  DoOnScalar<[v2s16], (do (set $low, $high, (SIGNED_ELEMENTS $a)), (G_BUILD_VECTOR_TRUNC (G_ABS $low), (G_ABS $high)))>,
+  OnScalar<>,
+  Do<[], (G_SMAX $a, (G_SUB 0, $a))>,
+]>;
 
 def vector_only_integer_banks : Banks<[G_UADDSAT, G_USUBSAT, G_SADDSAT, G_SSUBSAT, G_BSWAP, G_AMDGPU_SMED3, G_AMDGPU_UMED3,
                                        G_AMDGPU_CVT_PK_I16_I32, amdgcn_mulhi_u24, amdgcn_mulhi_i24, amdgcn_ubfe,
@@ -40,7 +55,7 @@ def pointer_banks : Banks<[G_PTR_ADD, G_PTRMASK], [OnScalar<>, OnVector<>]>;
 
 def mul_banks : Banks<[G_MUL], [
   WidenOnScalar<G_ANYEXT>,
-  unpack_on_scalar,
+  UnpackOnScalar<ANY_ELEMENTS>,
   OnScalar<>,
   Do<[s64], (multiplied $a, $b)>,
   OnVector<>,
@@ -71,15 +86,15 @@ foreach sign = both_signs in {
 
 def bitwise_banks : Banks<[G_AND, G_OR, G_XOR], [on_scalar_with_booleans, in_dwords, OnVector<>]>;
 
-class ShiftBanks<Opcode opcode, Opcode extension> : Banks<[opcode], [
-  DoOnScalar<[s16], (G_TRUNC (self (resized $a, s32, extension), (s32 (G_ZEXT $by))))>,
-  unpack_on_scalar,
+class ShiftBanks<Opcode opcode, Opcode extension, Macro elements> : Banks<[opcode], [
+  DoOnScalar<[s16], (G_TRUNC (self (resized $a, s32, extension), (resized $by, s32, G_ZEXT)))>,
+  UnpackOnScalar<elements, (UNSIGNED_ELEMENTS $by)>,
   OnScalar<>,
   OnVector<>,
 ]>;
-def shl_banks : ShiftBanks<G_SHL, G_ANYEXT>;
-def lshr_banks : ShiftBanks<G_LSHR, G_ZEXT>;
-def ashr_banks : ShiftBanks<G_ASHR, G_SEXT>;
+def shl_banks : ShiftBanks<G_SHL, G_ANYEXT, ANY_ELEMENTS>;
+def lshr_banks : ShiftBanks<G_LSHR, G_ZEXT, UNSIGNED_ELEMENTS>;
+def ashr_banks : ShiftBanks<G_ASHR, G_SEXT, SIGNED_ELEMENTS>;
 
 def fshr_banks : Banks<[G_FSHR], [OnVector<>]>;
 
@@ -142,6 +157,7 @@ def select_banks : Banks<[G_SELECT], [
 ]>;
 
 def zext_banks : Banks<[G_ZEXT], [
+  Rewrite<(s32 (G_ZEXT (imm $value):$a)), (is (as_unsigned $value, (width $a)))>,
   Rewrite<(s32 (G_ZEXT (G_TRUNC s32:$x):$a)), (is $x), [(known_unsigned $x, (width $a))]>,
   OnScalar<>,
   Do<[s64], (joined s64, (resized $a, s32, G_ZEXT), (s32 0))>,
@@ -150,6 +166,7 @@ def zext_banks : Banks<[G_ZEXT], [
 ]>;
 
 def sext_banks : Banks<[G_SEXT], [
+  Rewrite<(s32 (G_SEXT (imm $value))), (is $value)>,
   OnScalar<>,
   Do<[s64, s1], (do (set $word, (s32 (G_SEXT $a))), (joined s64, $word, $word))>,
   Do<[s64], (do (set $word, (resized $a, s32, G_SEXT)), (joined s64, $word, (G_ASHR $word, 31)))>,

@@ -10,7 +10,7 @@ foreach sign = both_signs in {
     Legal<[Either<[s16, s32, s64]>, Either<[s1, s16]>], when = [(is_computed $a)]>,
     Scalarize<>,
     Do<[s64, Below<32>], (extend (s32 (extend $a)))>,
-    Do<[Except<s32>, Either<[s1, s16]>], (resized (s32 (extend $a)), $dst, extend)>,
+    Do<[Except<s32>, Either<[s1, s16]>], (extended (s32 (extend $a)), 32, $dst, sign.IsSigned)>,
     Do<[], (extended $a, (width $a), $dst, sign.IsSigned)>,
   ]>;
 }
