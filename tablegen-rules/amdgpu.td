@@ -33,7 +33,7 @@ include "amdgpu/select/control.td"
 
 include "amdgpu/families/integers.td"
 include "amdgpu/families/floats.td"
-include "amdgpu/families/vectors.td"
 include "amdgpu/families/memory.td"
+include "amdgpu/families/vectors.td"
 include "amdgpu/families/resources.td"
 include "amdgpu/families/waves.td"

@@ -9,6 +9,10 @@ pub fn access_bits(cx: &Cx<'_>) -> Option<u32> {
     cx.memory().map(|memory| memory.ty.bits()).filter(|bits| *bits > 0)
 }
 
+pub fn access_alignment(cx: &Cx<'_>) -> Option<i64> {
+    cx.memory()?.align().try_into().ok()
+}
+
 pub fn accesses(cx: &Cx<'_>, count: u32) -> bool {
     access_bits(cx) == Some(count)
 }

@@ -15,7 +15,9 @@ def UsesBufferForGlobal : Named<"buffer instructions for global memory",
 def UnalignedGlobal : Named<"unaligned access to global memory", [UnalignedBufferAccess, UnalignedAccessMode]>;
 def UnalignedScratch : Named<"unaligned access to private memory", [UnalignedScratchAccess, UnalignedAccessMode]>;
 def UnalignedDs : Named<"unaligned access to the data share", [UnalignedDsAccess, UnalignedAccessMode]>;
-// gfx6 checks the bounds of a base before it adds the offset, and gfx10.1 needs wide accesses aligned in WGP mode.
+// gfx6 checks the bounds of the base before it adds the offset.
+def DsAnyBase : AnyOf<[Gfx7Up, UnsafeDsOffsetFolding]>;
+// In WGP mode, gfx10.1 needs a wide access aligned to its size.
 def PairedDs : Named<"a data share that can take a value in two halves",
                      [Gfx7Up, Not<AllOf<[LdsMisalignedBug, Not<CuMode>]>>]>;
 
@@ -31,6 +33,7 @@ def ds_alignment : Setting<[When<UnalignedDs, 1>], 4>;
 
 let Module = "amdgpu::access" in {
   def access_bits : Function<(ins), "the number of bits accessed">;
+  def access_alignment : Function<(ins), "the alignment of the access, in bytes">;
   def accesses : Predicate<(ins $count), "the access is of $count bits">;
   def is_aligned : Predicate<(ins $bytes), "the address is a multiple of $bytes, or of the size of the access">;
   def is_atomic_access : Predicate<(ins), "the access is atomic">;

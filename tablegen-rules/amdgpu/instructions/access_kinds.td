@@ -22,6 +22,9 @@ class DwordTransfers<Opcode generic> {
 defvar vector_loads = !listconcat(DwordTransfers<G_LOAD>.All, [
   Transfer<[G_LOAD, G_ZEXTLOAD], 8, "UBYTE", "U8">, Transfer<[G_SEXTLOAD], 8, "SBYTE", "I8">,
   Transfer<[G_LOAD, G_ZEXTLOAD], 16, "USHORT", "U16">, Transfer<[G_SEXTLOAD], 16, "SSHORT", "I16">]);
+// These fill the high half of a register, and keep the low half.
+defvar high_half_loads = [Transfer<[G_ZEXTLOAD], 8, "UBYTE", "U8">, Transfer<[G_SEXTLOAD], 8, "SBYTE", "I8">,
+                          Transfer<[G_ZEXTLOAD], 16, "SHORT", "U16">];
 defvar narrow_stores = [Transfer<[G_STORE], 8, "BYTE", "B8">, Transfer<[G_STORE], 16, "SHORT", "B16">];
 defvar vector_stores = !listconcat(DwordTransfers<G_STORE>.All, narrow_stores);
 

@@ -20,6 +20,10 @@ foreach load = vector_loads in
   defm DS_READ_#load.Ds : DsForms<(outs load.Data:$vdst), (ins), [MayLoad], load.DsNeeds>;
 foreach store = vector_stores in
   defm DS_WRITE_#store.Ds : DsForms<(outs), (ins store.Data:$data0), [MayStore], store.DsNeeds>;
+foreach load = high_half_loads in
+  def DS_READ_#load.Ds#_D16_HI
+      : DsInstruction<(outs vgpr_32:$vdst), (ins vgpr_32:$addr, Imm:$offset, Opt:$gds, vgpr_32:$vdst_in), [MayLoad],
+                      [Gfx9Up]>;
 foreach store = narrow_stores in
   def DS_WRITE_#store.Ds#_D16_HI : NewerDs<(outs), (ins vgpr_32:$data0), [MayStore], [Gfx9Up]>;
 

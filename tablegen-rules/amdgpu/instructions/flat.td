@@ -45,6 +45,8 @@ foreach form = [flat_form, global_form, global_saddr_form, scratch_form, scratch
     def form.Prefix#"_LOAD_"#load.Flat#form.Suffix : FlatLoad<form, load.Data>;
   foreach store = vector_stores in
     def form.Prefix#"_STORE_"#store.Flat#form.Suffix : FlatStore<form, store.Data>;
+  foreach load = high_half_loads in
+    def form.Prefix#"_LOAD_"#load.Flat#"_D16_HI"#form.Suffix : FlatLoad<form, vgpr_32, [Gfx9Up], (ins vgpr_32:$vdst_in)>;
   // These store from the high half of a register.
   foreach store = narrow_stores in
     def form.Prefix#"_STORE_"#store.Flat#"_D16_HI"#form.Suffix : FlatStore<form, vgpr_32, [Gfx9Up]>;

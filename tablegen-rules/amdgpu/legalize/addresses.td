@@ -73,11 +73,13 @@ def legal_stack_allocation : Legalize<[G_DYN_STACKALLOC], [
 
 //===-- Casts ---------------------------------------------------------------===//
 
+def implicit_word : Macro<(ins $at), (load_invariant s32, (G_PTR_ADD (p4 (amdgcn_implicitarg_ptr)), (s64 $at)))>;
+
 // The upper half of the flat addresses that a segment appears at.
 class Aperture<Register base, int in_arguments, int in_queue> : Fragment<[
   Case<(is $x), (high_word (s64 (COPY (sreg_64 (S_MOV_B64 base))))), needs = [ApertureRegs]>,
-  Case<(is $x), (load_invariant s32, (G_PTR_ADD (p4 (amdgcn_implicitarg_ptr)), (s64 in_arguments))),
-       needs = [CodeObject5Up]>,
+  Case<(is $x), (implicit_word in_arguments), [(has_argument kernarg_segment_ptr)], [CodeObject5Up, IsEntry]>,
+  Case<(is $x), (implicit_word in_arguments), [(has_argument implicitarg_ptr)], [CodeObject5Up]>,
   Case<(is $x), (load_invariant s32, (G_PTR_ADD (p4 (amdgcn_queue_ptr)), (s64 in_queue)))>,
 ]>;
 def LocalAperture : Aperture<SRC_SHARED_BASE, 196, 64>;

@@ -132,11 +132,14 @@ def BufferScalarBase : Fragment<[Case<(is InSgpr:$base), (buffer_at (buffer_tail
 
 //===-- The data share ------------------------------------------------------===//
 
-// gfx6 checks the bounds of the base before it adds the offset.
-def DsAnyBase : AnyOf<[Gfx7Up, UnsafeDsOffsetFolding]>;
 def DsAddress : BaseAndOffset<[
   [(fits_unsigned $n, 16), (equal DsAnyBase, 1)],
   [(fits_unsigned $n, 16), (sign_bit_zero $base)],
+]>;
+// Fixed addresses share one register of zero, which also lets later passes pair their accesses.
+def DsLaneAddress : Fragment<[
+  Case<(imm $n), (yield (V_MOV_B32_e32 0), $n), [(within $n, 1, 65535)]>,
+  Case<(DsAddress $base, $n), (yield $base, $n)>,
 ]>;
 
 // The halves of a value, as two elements of `bytes` each.

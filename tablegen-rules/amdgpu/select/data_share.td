@@ -25,7 +25,8 @@ class DsRowAt<Kind value, DsMode mode, string name, dag operands, list<dag> when
               (do !setdagop(!con((ins $base), operands, (ins mode.Gds)), !cast<Opcode>(name#mode.Suffix)))),
          mode.ModeNeeds, when>;
 class DsRow<Kind value, DsMode mode, string name, dag data, list<dag> when = []>
-    : DsRowAt<value, mode, name, !con(data, (ins $n)), !listconcat(when, [(matches $address, (DsAddress $base, $n))])>;
+    : DsRowAt<value, mode, name, !con(data, (ins $n)),
+              !listconcat(when, [(matches $address, (DsLaneAddress $base, $n))])>;
 
 // A value that lacks the alignment of its size goes in two halves, if it has theirs.
 multiclass DsPairs<int width, Fragment pair, SubRegister low, SubRegister high> {
