@@ -16,13 +16,15 @@ fn part(x: &mut Exec<'_, '_>, name: &str, lane: u32, offset: u32, width: u32) ->
     x.named(&[name]).map_or(Num::default(), |operand| x.read(operand, lane, offset, width))
 }
 
-fn address(x: &mut Exec<'_, '_>, lane: u32) -> Ran<Address> {
+fn address(x: &mut Exec<'_, '_>, lane: u32, bits: u32) -> Ran<Address> {
     let Some(descriptor) = x.named(&["rsrc"]) else { return x.unknown("without a descriptor") };
     let is_indexed: bool = x.named(&["idxen"]).is_none() || x.field("idxen") != 0;
     let index: Num = if is_indexed { part(x, "vindex", lane, 0, 32) } else { Num::default() };
     let offsets: [Num; 3] = ["voffset", "soffset", "offset"].map(|name| part(x, name, lane, 0, 32));
     let offset: Num = Num::of(offsets.iter().map(|offset| offset.value).sum::<u64>())
         .undefined_if(!offsets.iter().all(|offset| offset.is_defined()));
+    // Ranges are not simulated, and an access that wraps around is outside any.
+    x.machine.is_unsure |= (offset.value as u32).checked_add(bits.saturating_sub(1) / 8).is_none();
     let pointer: Num = in_buffer(x, descriptor, index, offset, lane);
     x.address(constant::GLOBAL_SPACE as u32, pointer, lane)
 }
@@ -31,7 +33,7 @@ fn load(x: &mut Exec<'_, '_>, narrow: Option<u32>, is_signed: bool) -> Ran {
     let [result] = *x.results else { return x.unknown("with a status") };
     let bits: u32 = narrow.unwrap_or(x.bits(result));
     for lane in x.lanes() {
-        let from: Address = address(x, lane)?;
+        let from: Address = address(x, lane, bits)?;
         x.load((result, 0), from, lane, bits);
         extend(x, lane, 0, bits, x.bits(result), Some(is_signed));
     }
@@ -39,9 +41,10 @@ fn load(x: &mut Exec<'_, '_>, narrow: Option<u32>, is_signed: bool) -> Ran {
 }
 
 fn store(x: &mut Exec<'_, '_>, narrow: Option<u32>) -> Ran {
+    let bits: u32 = narrow.unwrap_or(x.bits(x.inputs[0]));
     for lane in x.lanes() {
-        let to: Address = address(x, lane)?;
-        x.store(to, (x.inputs[0], 0), lane, narrow.unwrap_or(x.bits(x.inputs[0])));
+        let to: Address = address(x, lane, bits)?;
+        x.store(to, (x.inputs[0], 0), lane, bits);
     }
     Ok(())
 }
@@ -53,7 +56,7 @@ fn atomic(x: &mut Exec<'_, '_>, run: Update) -> Ran {
     }
     for lane in x.lanes() {
         let (at, data): (Address, [Num; 2]) =
-            (address(x, lane)?, ["vdata", "cmp"].map(|name| part(x, name, lane, 0, bits)));
+            (address(x, lane, bits)?, ["vdata", "cmp"].map(|name| part(x, name, lane, 0, bits)));
         atomics::apply(x, run, at, data, bits, Some(result), lane);
     }
     Ok(())
