@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs};
 
+use rules::packed::Packed;
 use rules::source::SourceFile;
 use rules::tables::{Span, Tables};
 
@@ -36,7 +37,16 @@ fn generate() -> Result<(), Box<dyn Error>> {
     files.sort_by_key(|file| (file.name != ROOT, file.name.clone()));
     let tables: Tables = rules::compile(&files, 0, None)?;
     let out: PathBuf = env::var("OUT_DIR")?.into();
-    fs::write(out.join("tables.rs"), tables_source(&tables, &files)?)?;
+    println!("cargo::rustc-check-cfg=cfg(static_tables)");
+    if env::var("PROFILE")? == "release" {
+        println!("cargo::rustc-cfg=static_tables");
+        fs::write(out.join("tables.rs"), tables_source(&tables)?)?;
+    } else {
+        let mut bytes: Vec<u8> = Vec::new();
+        tables.pack(&mut bytes);
+        fs::write(out.join("tables.bin"), bytes)?;
+    }
+    fs::write(out.join("sources.rs"), sources_source(&files)?)?;
     fs::write(out.join("names.rs"), names_source(&tables)?)?;
     fs::write(out.join("natives.rs"), natives_source(&tables)?)?;
     Ok(())
@@ -55,7 +65,7 @@ fn collect(prefix: &str, files: &mut Vec<SourceFile>) -> std::io::Result<()> {
     Ok(())
 }
 
-fn tables_source(tables: &Tables, files: &[SourceFile]) -> Result<String, std::fmt::Error> {
+fn tables_source(tables: &Tables) -> Result<String, std::fmt::Error> {
     let mut out: String = format!("pub static TABLES: Tables = Tables {{\ntext: Cow::Borrowed({:?}),\n", tables.text);
     for (name, rows) in tables.as_source() {
         // These variant names occur in two enums each.
@@ -73,7 +83,11 @@ fn tables_source(tables: &Tables, files: &[SourceFile]) -> Result<String, std::f
             rows.replace("Sgpr_FILE", "RegFile::Sgpr").replace("Vgpr_FILE", "RegFile::Vgpr")
         )?;
     }
-    out.push_str("};\npub static SOURCES: &[(&str, &str)] = &[\n");
+    Ok(out + "};\n")
+}
+
+fn sources_source(files: &[SourceFile]) -> Result<String, std::fmt::Error> {
+    let mut out: String = "pub static SOURCES: &[(&str, &str)] = &[\n".to_owned();
     for SourceFile { name, .. } in files {
         writeln!(out, "({name:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/{RULES}/{name}\"))),")?;
     }

@@ -2,10 +2,25 @@
 
 #![allow(dead_code, reason = "most names are used by rules alone")]
 
-pub use generated::{SOURCES, TABLES};
+use std::borrow::Cow;
 
+use crate::rules::tables::Tables;
+
+include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 include!(concat!(env!("OUT_DIR"), "/names.rs"));
 
+#[cfg(static_tables)]
+pub fn tables() -> Cow<'static, Tables> {
+    Cow::Borrowed(&generated::TABLES)
+}
+
+#[cfg(not(static_tables))]
+pub fn tables() -> Cow<'static, Tables> {
+    let mut bytes: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/tables.bin"));
+    Cow::Owned(crate::rules::packed::Packed::unpack(&mut bytes).unwrap_or_default())
+}
+
+#[cfg(static_tables)]
 mod generated {
     use std::borrow::Cow;
 

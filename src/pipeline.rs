@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::amdgpu::{TargetChoice, UnknownGpu, arguments};
 use crate::analysis::{Cfg, uniformity_report};
-use crate::builtin::{SOURCES, TABLES, condition};
+use crate::builtin::{self, SOURCES, condition};
 use crate::engine::{Job, Log, NativeFn, Outcome};
 use crate::mir::Function;
 use crate::options::{Error, Options, Pass, RuleFile};
@@ -54,7 +54,7 @@ fn compile_with(own: &[RuleFile]) -> Result<Tables, Error> {
     );
     let first_overlay: usize = files.len();
     files.extend(own.iter().filter(|file| file.is_overlay).map(source));
-    Ok(rules::compile(&files, files.len() - first_overlay, Some(&TABLES))?)
+    Ok(rules::compile(&files, files.len() - first_overlay, Some(&builtin::tables()))?)
 }
 
 pub(crate) fn check_triple(triple: &str) -> Result<(), Error> {
@@ -76,7 +76,7 @@ impl Selector {
     /// Checks the options, and compiles `Options::rules` if there are any.
     pub fn new(options: &Options) -> Result<Selector, Error> {
         let tables: Cow<'static, Tables> =
-            if options.rules.is_empty() { Cow::Borrowed(&TABLES) } else { Cow::Owned(compile_with(&options.rules)?) };
+            if options.rules.is_empty() { builtin::tables() } else { Cow::Owned(compile_with(&options.rules)?) };
         options.triple.as_deref().map(check_triple).transpose()?;
         options.gpu.as_deref().map(|name| tables.gpu(name)).transpose()?;
         let Options { triple, gpu, features, optimize, code_object_version, .. } = options.clone();

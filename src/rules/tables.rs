@@ -5,6 +5,7 @@
 
 use std::borrow::Cow;
 
+use super::packed::Packed;
 use super::source::Location;
 use crate::primitives::{PhysReg, Predicate, SubReg, Ty};
 
@@ -80,6 +81,8 @@ macro_rules! tables {
             pub text: Cow<'static, str>,
             $($(#[$doc])* pub $name: Cow<'static, [$row]>,)*
         }
+
+        super::packed::structs!(Tables { text $($name)* });
 
         impl Tables {
             /// Each table's name, and its rows as Rust source.
