@@ -1,12 +1,13 @@
 //! Takes a whole MIR file through a selector.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 
 use crate::analysis::Cfg;
-use crate::mir::Function;
+use crate::mir::{Function, Source};
 use crate::options::Error;
 use crate::pipeline::{Selection, Selector, check_triple};
 use crate::remark::{InputPlace, Remark};
@@ -78,9 +79,13 @@ impl Selector {
     /// Reads and verifies the functions of a MIR file.
     pub fn read(&self, name: &str, text: &str) -> Result<Vec<Function>, Error> {
         let file: MirFile<'_> = self.split(name, text)?;
+        let ir: Option<Arc<str>> = file.ir_text.map(Arc::from);
         let read = |index: usize| -> Result<Function, Error> {
             let mut function: Function = self.read_function(&file, index)?.0.function;
             function.info.parameters = file.ir.parameters(&function.name);
+            let source: Source =
+                Source { ir: ir.clone(), header: file.documents[index].0.to_owned(), info: function.info.clone() };
+            (function.source, function.dialect) = (Some(Arc::new(source)), self.dialect);
             Ok(function)
         };
         (0..file.documents.len()).map(read).collect()

@@ -124,6 +124,15 @@ pub enum Error {
     /// The triple or the GPU is not one of AMD's.
     #[error("{0}")]
     Target(String),
+    /// The builder, or a function, was used in a way that it cannot be.
+    #[error("in function `{function}`: {cause}")]
+    #[non_exhaustive]
+    Misuse {
+        /// The name of the function.
+        function: String,
+        /// What was wrong.
+        cause: String,
+    },
     /// The simulator could not run a kernel to its end.
     #[error("cannot run `{function}`: {cause}")]
     #[non_exhaustive]

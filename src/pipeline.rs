@@ -1,6 +1,7 @@
 //! The selector: takes one function through the passes.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 use std::time::{Duration, Instant};
 
 use crate::amdgpu::{TargetChoice, UnknownGpu, arguments};
@@ -26,6 +27,8 @@ pub struct Selector {
     pub(crate) tables: Cow<'static, Tables>,
     pub(crate) choice: TargetChoice,
     pub(crate) options: Options,
+    /// A hash of the caller's own rules; 0 without any.
+    pub(crate) dialect: u64,
 }
 
 /// What became of one function.
@@ -84,21 +87,37 @@ impl Selector {
             tables,
             choice: TargetChoice { triple, gpu, features, optimize, code_object_version },
             options: options.clone(),
+            dialect: options
+                .rules
+                .iter()
+                .fold(0, |hash, file| rustc_hash::FxBuildHasher.hash_one((hash, &file.text)) | 1),
         })
     }
 
     /// Runs the passes on a copy of `function`.
     pub fn select(&self, function: &Function) -> Result<Selection, Error> {
+        self.owns(function)?;
         let cfg: Cfg = Cfg::new(function);
         verify(function, &self.tables, &cfg).map_err(|flaw| self.malformed(function, flaw, ""))?;
         self.run(function, cfg, &self.options.passes)
     }
 
+    /// Own rules add opcodes, which mean nothing to a selector without them.
+    pub(crate) fn owns(&self, function: &Function) -> Result<(), Error> {
+        let cause = || "it comes from a selector with other rules".to_owned();
+        if [0, self.dialect].contains(&function.dialect) {
+            Ok(())
+        } else {
+            Err(Error::Misuse { function: function.name.clone(), cause: cause() })
+        }
+    }
+
     pub(crate) fn subtarget(&self, function: &Function) -> Result<Subtarget<'_>, Error> {
+        self.owns(function)?;
         Ok(self.choice.subtarget(&self.tables, &function.info)?)
     }
 
-    fn malformed(&self, function: &Function, Flaw { inst, cause }: Flaw, when: &str) -> Error {
+    pub(crate) fn malformed(&self, function: &Function, Flaw { inst, cause }: Flaw, when: &str) -> Error {
         Error::Malformed {
             function: function.name.clone(),
             instruction: inst_text(function, &self.tables, inst),
@@ -111,6 +130,7 @@ impl Selector {
         let _span: tracing::span::EnteredSpan = tracing::info_span!("function", name = input.name).entered();
         let mut clock: Instant = Instant::now();
         let (target, mut function): (Subtarget<'_>, Function) = (self.subtarget(input)?, input.clone());
+        function.dialect = self.dialect;
         let mut log: Log = Log { events: self.options.remark_on_success.then(Vec::new), ..Log::default() };
         let mut times: Vec<(&'static str, Duration)> = Vec::with_capacity(passes.len());
         for &pass in passes.iter().filter(|_| !input.progress.failed && !input.layout.is_empty()) {

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::VReg;
-use crate::primitives::PhysReg;
+use crate::primitives::{PhysReg, RegFile};
 
 /// How a function is entered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -140,6 +140,8 @@ pub enum ParameterKind {
 #[derive(Clone, Copy, Debug)]
 pub struct Parameter {
     pub kind: ParameterKind,
+    /// Known only in a built kernel.
+    pub ty: crate::primitives::Ty,
     pub offset: u64,
     pub bytes: u64,
     pub element_bytes: u64,
@@ -180,6 +182,47 @@ pub struct FunctionInfo {
 }
 
 impl FunctionInfo {
+    /// Sets what llc assumes from the convention and the attributes alone.
+    pub fn assume_defaults(&mut self) {
+        let keeps = |mode: Option<&str>| -> Option<[bool; 2]> {
+            let (output, input): (&str, &str) = mode.map(|mode| mode.split_once(',').unwrap_or((mode, mode)))?;
+            Some([input, output].map(|kind| kind == "ieee" || kind == "dynamic"))
+        };
+        let denormals: [bool; 2] = keeps(self.attribute("denormal-fp-math")).unwrap_or([true; 2]);
+        self.mode = FloatMode {
+            ieee: self.attribute("amdgpu-ieee").map_or(!self.convention.is_shader(), |value| value == "true"),
+            dx10_clamp: self.attribute("amdgpu-dx10-clamp") != Some("false"),
+            f32_denormals: keeps(self.attribute("denormal-fp-math-f32")).unwrap_or(denormals),
+            f64_f16_denormals: denormals,
+        };
+        self.is_entry = self.convention.is_entry();
+        self.dynamic_lds_align = 1;
+        let sgprs = |first: u32, count: u32| -> Option<PhysReg> { Some(PhysReg::new(RegFile::Sgpr, first, count)) };
+        if !self.is_entry {
+            (self.scratch_descriptor, self.stack_pointer, self.frame_pointer) =
+                (sgprs(0, 4), sgprs(32, 1), sgprs(33, 1));
+        }
+        if self.convention == CallingConvention::Function {
+            let ids: Option<PhysReg> = Some(PhysReg::new(RegFile::Vgpr, 31, 1));
+            let fixed_abi: [(&str, Option<PhysReg>, u32); 12] = [
+                ("privateSegmentBuffer", sgprs(0, 4), !0),
+                ("dispatchPtr", sgprs(4, 2), !0),
+                ("queuePtr", sgprs(6, 2), !0),
+                ("implicitArgPtr", sgprs(8, 2), !0),
+                ("dispatchID", sgprs(10, 2), !0),
+                ("workGroupIDX", sgprs(12, 1), !0),
+                ("workGroupIDY", sgprs(13, 1), !0),
+                ("workGroupIDZ", sgprs(14, 1), !0),
+                ("LDSKernelId", sgprs(15, 1), !0),
+                ("workItemIDX", ids, 0x3ff),
+                ("workItemIDY", ids, 0x3ff << 10),
+                ("workItemIDZ", ids, 0x3ff << 20),
+            ];
+            self.arguments
+                .extend(fixed_abi.map(|(name, reg, mask)| (name.to_owned(), Argument { reg, stack_offset: 0, mask })));
+        }
+    }
+
     pub fn attribute(&self, name: &str) -> Option<&str> {
         self.attributes.get(name).map(String::as_str)
     }

@@ -1,6 +1,7 @@
 //! A function keeps each register's definition and use count right as instructions come and go.
 
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 use num_bigint::BigInt;
 use slotmap::{Key, SlotMap};
@@ -63,12 +64,25 @@ pub struct Progress {
     pub failed: bool,
 }
 
+/// The text that a function was read from, for printing it again.
+#[derive(Debug)]
+pub struct Source {
+    pub ir: Option<Arc<str>>,
+    /// Its document.
+    pub header: String,
+    /// What that said.
+    pub info: FunctionInfo,
+}
+
 /// A function in machine IR, at any stage from generic to selected.
 #[derive(Clone, Debug, Default)]
 pub struct Function {
     pub(crate) name: String,
     pub(crate) info: FunctionInfo,
     pub(crate) progress: Progress,
+    pub(crate) source: Option<Arc<Source>>,
+    /// Tells the tables that its opcodes and classes are numbered by. 0 is the built-in ones.
+    pub(crate) dialect: u64,
     pub(crate) layout: Vec<BlockId>,
     pub(crate) blocks: SlotMap<BlockId, Block>,
     pub(crate) insts: SlotMap<InstId, Inst>,
@@ -106,11 +120,6 @@ index! {
 }
 
 impl Function {
-    /// The function's name, without an `@`.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
     pub(crate) fn add_text(&mut self, text: &str) -> TextId {
         if text.is_empty() {
             return TextId::NONE;

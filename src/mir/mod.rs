@@ -12,7 +12,7 @@ pub use context::{
     StackObject,
 };
 pub use float::FloatFormat;
-pub use function::{Block, BlockId, Function, Progress, RegInfo, TextId};
+pub use function::{Block, BlockId, Function, Progress, RegInfo, Source, TextId};
 pub use inst::{Flags, Inst, InstId};
 pub use memory::{Access, MemOperand, Ordering};
 pub(crate) use operand::ops;

@@ -24,6 +24,10 @@ impl Ty {
     pub const S32: Ty = Ty(32);
     /// A 64-bit integer or float.
     pub const S64: Ty = Ty(64);
+    /// A pointer to global memory.
+    pub const GLOBAL_POINTER: Ty = Ty::pointer(1);
+    /// A pointer to the memory that a work-group shares.
+    pub const LOCAL_POINTER: Ty = Ty::pointer(3);
     pub(crate) const V2S16: Ty = Ty::S16.times(2);
 
     /// The widest value, scalar or vector, that an input may hold.
@@ -31,12 +35,27 @@ impl Ty {
     pub(crate) const MAX_LANES: u32 = 2048;
     pub(crate) const MAX_SPACE: u32 = POINTER - 1;
 
-    pub(crate) const fn scalar(bits: u32) -> Ty {
-        Ty(bits & (POINTER - 1))
+    /// An integer or float of 1 to 65,536 bits. The builder refuses any other.
+    pub const fn scalar(bits: u32) -> Ty {
+        Ty(if bits < POINTER { bits } else { 0 })
     }
 
-    pub(crate) const fn pointer(space: u32) -> Ty {
+    /// A pointer into an address space, as LLVM numbers them for AMD GPUs.
+    pub const fn pointer(space: u32) -> Ty {
         Ty(POINTER | space & Ty::MAX_SPACE)
+    }
+
+    /// A vector of 2 to 2,048 elements, and at most 65,536 bits. The builder refuses any other.
+    pub const fn vector(lanes: u32, element: Ty) -> Ty {
+        if lanes < 2 || lanes > Ty::MAX_LANES || element.is_vector() || element.bits() > Ty::MAX_BITS {
+            Ty::NONE
+        } else {
+            element.times(lanes)
+        }
+    }
+
+    pub(crate) const fn is_valid(self) -> bool {
+        self.bits() > 0 && self.bits() <= Ty::MAX_BITS
     }
 
     /// `lanes` of this type's element. One lane is the element itself.

@@ -254,6 +254,7 @@ impl Selector {
 
     /// As `check`, for a result from anywhere.
     pub fn compare(&self, function: &Function, result: &Function, options: &CheckOptions) -> Result<Verdict, Error> {
+        self.owns(result)?;
         if result.progress.failed {
             return Ok(Verdict::NotChecked("the result is marked `failedISel`".to_owned()));
         }

@@ -14,8 +14,10 @@ mod program;
 mod semantics;
 mod wave;
 
+pub(crate) use check::explicit_offset;
 pub use check::{CheckOptions, Mismatch, Verdict};
 pub use kernel::{Dispatch, KernelArgument};
+pub(crate) use program::name_of;
 
 /// Why a run did not reach its end.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -226,7 +226,7 @@ impl<'a> IrModule<'a> {
             } else {
                 bytes
             };
-            Some(Parameter { kind, offset, bytes, element_bytes })
+            Some(Parameter { kind, ty: Ty::NONE, offset, bytes, element_bytes })
         };
         all.split_inclusive(is_last).map_while(parameter).collect()
     }

@@ -124,6 +124,7 @@ fn operation(name: &str, result: usize) -> Option<(&'static str, Operation)> {
             let value: f64 = round(c.format, a * b) + d;
             (value, if [a, b, d, a * b, value].into_iter().any(|part| reals::is_denormal(c.format, part)) { ANY } else { 0.0 })
         }),
+        ("FTAN", _) => ("ff", |[a, ..], c| (a.tan(), wave(0.0, a, c).1 * 2.0 / a.cos().powi(2))),
         ("FDIV", _) => ("fff", quotient),
         // The lowering subtracts a rounded multiple, so it is right only for a small quotient that is not nearly whole.
         ("FREM", _) => ("fff", |[a, b, _], c| (a % b, if (a / b).abs() * c.unit < 1e-3 && (a % b / b).abs() < 0.99 && (a % b).is_normal() && b.is_finite() { a.abs() * c.unit } else { ANY })),

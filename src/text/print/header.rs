@@ -100,6 +100,11 @@ fn info_patches<'k>(
 }
 
 impl Printer<'_> {
+    /// As `document`, from the text of a document that has been read before.
+    pub fn document_with(&mut self, text: &str, before: &FunctionInfo, simplify: bool) {
+        self.document(&Node::new(text).entries().unwrap_or_default(), before, simplify);
+    }
+
     /// Prints the function. `keys` and `before` are its header as it was read.
     pub fn document(&mut self, keys: &[Entry<'_>], before: &FunctionInfo, simplify: bool) {
         let info: &FunctionInfo = &self.function.info;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::body::Reader;
 use super::registers::physical;
-use crate::mir::{Argument, CallingConvention, FloatMode, FunctionInfo, StackObject, VReg};
+use crate::mir::{Argument, FloatMode, FunctionInfo, StackObject, VReg};
 use crate::primitives::{PhysReg, RegFile};
 use crate::text::yaml::{Entry, Node, Read, slip};
 
@@ -17,7 +17,7 @@ fn physical_in(node: Node<'_>) -> Read<'_, PhysReg> {
 
 impl<'a> Reader<'a, '_> {
     pub fn header(&mut self, keys: &[Entry<'a>]) -> Read<'a, ()> {
-        assume_defaults(&mut self.function.info);
+        self.function.info.assume_defaults();
         for &Entry { key, value, .. } in keys {
             match key {
                 "legalized" => self.function.progress.legalized = value.parse(FLAG)?,
@@ -85,46 +85,6 @@ fn stack_object(item: Node<'_>, is_fixed: bool) -> Read<'_, StackObject> {
         }
     }
     Ok(object)
-}
-
-/// What llc assumes from the IR alone.
-pub(crate) fn assume_defaults(info: &mut FunctionInfo) {
-    let keeps = |mode: Option<&str>| -> Option<[bool; 2]> {
-        let (output, input): (&str, &str) = mode.map(|mode| mode.split_once(',').unwrap_or((mode, mode)))?;
-        Some([input, output].map(|kind| kind == "ieee" || kind == "dynamic"))
-    };
-    let denormals: [bool; 2] = keeps(info.attribute("denormal-fp-math")).unwrap_or([true; 2]);
-    info.mode = FloatMode {
-        ieee: info.attribute("amdgpu-ieee").map_or(!info.convention.is_shader(), |value| value == "true"),
-        dx10_clamp: info.attribute("amdgpu-dx10-clamp") != Some("false"),
-        f32_denormals: keeps(info.attribute("denormal-fp-math-f32")).unwrap_or(denormals),
-        f64_f16_denormals: denormals,
-    };
-    info.is_entry = info.convention.is_entry();
-    info.dynamic_lds_align = 1;
-    let sgprs = |first: u32, count: u32| -> Option<PhysReg> { Some(PhysReg::new(RegFile::Sgpr, first, count)) };
-    if !info.is_entry {
-        (info.scratch_descriptor, info.stack_pointer, info.frame_pointer) = (sgprs(0, 4), sgprs(32, 1), sgprs(33, 1));
-    }
-    if info.convention == CallingConvention::Function {
-        let ids: Option<PhysReg> = Some(PhysReg::new(RegFile::Vgpr, 31, 1));
-        let fixed_abi: [(&str, Option<PhysReg>, u32); 12] = [
-            ("privateSegmentBuffer", sgprs(0, 4), !0),
-            ("dispatchPtr", sgprs(4, 2), !0),
-            ("queuePtr", sgprs(6, 2), !0),
-            ("implicitArgPtr", sgprs(8, 2), !0),
-            ("dispatchID", sgprs(10, 2), !0),
-            ("workGroupIDX", sgprs(12, 1), !0),
-            ("workGroupIDY", sgprs(13, 1), !0),
-            ("workGroupIDZ", sgprs(14, 1), !0),
-            ("LDSKernelId", sgprs(15, 1), !0),
-            ("workItemIDX", ids, 0x3ff),
-            ("workItemIDY", ids, 0x3ff << 10),
-            ("workItemIDZ", ids, 0x3ff << 20),
-        ];
-        info.arguments
-            .extend(fixed_abi.map(|(name, reg, mask)| (name.to_owned(), Argument { reg, stack_offset: 0, mask })));
-    }
 }
 
 fn function_info<'a>(node: Node<'a>, info: &mut FunctionInfo) -> Read<'a, ()> {
