@@ -1,0 +1,160 @@
+//! Mistakes get a place and a cause, and nothing crashes. `WAVESEL_CASES=1000000 cargo test --release fuzzed` is the long run.
+
+use pretty_assertions::assert_eq;
+use rayon::prelude::*;
+use wavesel::{CheckOptions, Error, Options, RuleFile, Selector};
+
+use crate::support::{ADD, Random, SAXPY, assert_contains, cases, selector, selector_with, wavesel};
+
+#[test]
+fn each_slip_is_located() {
+    let slips = [
+        ("G_ADD %0, %1", "G_ADD %0", (9, 5), "takes 2 operands, not 1"),
+        ("G_ADD %0, %1", "G_ADD %0, %7", (9, 5), "`%7` is used but never defined"),
+        ("G_ADD %0, %1", "G_ADD %0, 1", (9, 5), "must be a virtual register"),
+        ("G_ADD %0, %1", "G_ADDD %0, %1", (9, 17), "did you mean `G_ADD`?"),
+        ("G_ADD %0, %1", "G_ADD %0 %1", (9, 26), "expected a `,`"),
+        ("G_ADD %0, %1", "G_ZEXT %0", (9, 5), "must be a wider number"),
+        ("%2:_(s32)", "%2:_(s64)", (9, 5), "must be `s64`"),
+        ("%2:_(s32)", "%2:_(s99999999)", (9, 10), "1 to 65536 bits"),
+        ("%2:_(s32)", "%2:_(<9999 x s32>)", (9, 10), "2 to 2048 elements"),
+        ("%2:_(s32)", "%2:vgrp(s32)", (9, 8), "did you mean `vgpr`?"),
+        ("%1:_(s32)", "%0:_(s32)", (7, 5), "defined more than once"),
+        ("COPY $vgpr1", "COPY $rax", (8, 22), "another target's MIR"),
+        ("SI_RETURN implicit $vgpr0", "G_BR %bb.4", (11, 10), "there is no block `bb.4`"),
+        ("name: add\n", "", (2, 1), "has no `name`"),
+        ("---\n", "; ModuleID = 'a.c'\n", (1, 1), "-stop-before=legalizer"),
+    ];
+    for (right, wrong, place, cause) in slips {
+        let Err(Error::Source(error)) = selector("gfx900").process("slip.mir", &ADD.replace(right, wrong)) else {
+            panic!("accepted: {wrong}")
+        };
+        assert_contains(&error.cause, cause);
+        assert_eq!((error.line, error.column), place, "{error}");
+    }
+}
+
+#[test]
+fn a_huge_register_number_costs_nothing() {
+    assert_contains(&selector("gfx900").process("huge", &ADD.replace("%2", "%4000000000")).unwrap().text, "V_ADD_U32");
+}
+
+#[rustfmt::skip]
+const SPLINTERS: &[&str] = &[
+    "", " ", "\n", ",", "(", ")", "<", ">", "[", "]", "{", "}", ":", ";", "\"", "'", "%", "$", "-", "0", "1", "-1", "33", "4294967296",
+    "99999999999999999999", "é", "\t", "---\n", "...\n", "s1", "s64", "p3", "<3 x s16>", "vcc", "sgpr", "%0", "%bb.0", "$exec", "undef",
+    "G_PHI", "G_TRUNC", "G_UNMERGE_VALUES", "G_LOAD", "COPY", "implicit", "::", "{{", "[[", "]]", "?", "#",
+];
+
+fn mutate(text: &str, random: &mut Random) -> String {
+    let mut pieces: Vec<&str> = text
+        .split_inclusive(|letter: char| !letter.is_alphanumeric() && letter != '_')
+        .flat_map(|piece| <[&str; 2]>::from(piece.split_at(piece.floor_char_boundary(piece.len() - 1))))
+        .filter(|piece| !piece.is_empty())
+        .collect();
+    for _ in 0..1 + random.below(2) {
+        let (at, other) = (random.below(pieces.len()), random.below(pieces.len()));
+        let is_alike = |piece: &&str| {
+            piece
+                .bytes()
+                .next()
+                .map(|first| (first.is_ascii_digit(), first.is_ascii_uppercase(), first.is_ascii_lowercase()))
+                == pieces[at]
+                    .bytes()
+                    .next()
+                    .map(|first| (first.is_ascii_digit(), first.is_ascii_uppercase(), first.is_ascii_lowercase()))
+        };
+        match random.below(8) {
+            0 => pieces.insert(at, random.pick(SPLINTERS)),
+            1 => pieces[at] = random.pick(SPLINTERS),
+            2 => _ = pieces.drain(at..(at + random.below(12)).min(pieces.len() - 1)),
+            // A word of the same sort keeps the text readable, so the later stages see it too.
+            _ => pieces[at] = pieces[other..].iter().copied().find(is_alike).unwrap_or(""),
+        }
+    }
+    pieces.concat()
+}
+
+/// Each function of the golden files, without its directives.
+fn corpus(directory: &std::path::Path, found: &mut Vec<String>) {
+    let mut paths: Vec<_> = std::fs::read_dir(directory).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    for path in paths {
+        if path.is_dir() {
+            corpus(&path, found);
+        } else if path.extension().is_some_and(|extension| extension == "mir") {
+            let code: String = std::fs::read_to_string(path)
+                .unwrap()
+                .split_inclusive('\n')
+                .filter(|line| !line.trim_start().starts_with(['#', ';']))
+                .collect();
+            found.extend(
+                code.split("---")
+                    .filter(|document| document.contains("body:") && document.len() < 3000)
+                    .map(|document| format!("---{document}")),
+            );
+        }
+    }
+}
+
+#[test]
+fn fuzzed_mir() {
+    let mut seeds = vec![SAXPY.to_owned(); 20];
+    corpus("tests/golden".as_ref(), &mut seeds);
+    let selectors = ["tahiti", "gfx900", "gfx90a", "gfx1100", "gfx1200"]
+        .map(|gpu| selector_with(gpu, |options| options.verify = false));
+    let mut brief = CheckOptions::default();
+    (brief.trials, brief.step_limit) = (1, 300);
+    let attempt = |seed: u64| {
+        let mut random = Random(seed);
+        let (text, selector) =
+            (mutate(&seeds[random.below(seeds.len())], &mut random), &selectors[random.below(selectors.len())]);
+        let outcome = std::panic::catch_unwind(|| {
+            let functions =
+                if seed.is_multiple_of(16) { selector.read("fuzz", &text).unwrap_or_default() } else { Vec::new() };
+            functions.iter().for_each(|function| _ = selector.check(function, &brief));
+            selector.process("fuzz", &text).map_err(|error| error.to_string()).is_ok()
+        });
+        outcome.map_err(|_| format!("seed {seed}:\n{text}"))
+    };
+    let outcomes: Vec<Result<bool, String>> = (0..cases(10_000)).into_par_iter().map(attempt).collect();
+    let crashes: Vec<&str> = outcomes.iter().filter_map(|outcome| outcome.as_ref().err().map(String::as_str)).collect();
+    assert!(crashes.is_empty(), "{} crashes, first {}", crashes.len(), crashes[0]);
+    assert!(outcomes.contains(&Ok(true)) && outcomes.contains(&Ok(false)));
+}
+
+#[test]
+fn fuzzed_rules() {
+    let sample = include_str!("sample.td");
+    let attempt = |seed: &u64| {
+        let mut options = Options::default();
+        // In place of the root file, so that the built-in rules need not be compiled each time.
+        options.rules.push(RuleFile::included("amdgpu.td", mutate(sample, &mut Random(*seed))));
+        Selector::new(&options).is_err_and(|error| matches!(error, Error::Source(_)))
+    };
+    assert_eq!((0..cases(100)).into_par_iter().filter(|seed| !attempt(seed)).count(), 0);
+}
+
+#[test]
+fn fuzzed_golden_files() {
+    let sample = format!(
+        "# RUN: llc -mcpu=gfx900 %s -o - 2>&1 | FileCheck -check-prefixes=A -DV=vgpr %s\n# A-LABEL: name: add\n# A-DAG: [[X:%[0-9]+]]:[[V]]_32 = COPY\n# A-NOT: G_{{{{.*}}}}\n# A: V_ADD_U32_e64 [[X]]\n# A-SAME: implicit\n# A-NEXT: COPY\n{ADD}"
+    );
+    for batch in 0..cases(500).div_ceil(5000) {
+        let (directory, count) = (tempfile::tempdir().unwrap(), cases(500).min(5000));
+        (0..count).for_each(|index| {
+            std::fs::write(
+                directory.path().join(format!("{index}.mir")),
+                mutate(&sample, &mut Random(batch * 5000 + index)),
+            )
+            .unwrap()
+        });
+        let ran = wavesel(
+            &[&["test", directory.path().to_str().unwrap()], &["--bless"][..usize::from(batch % 8 == 7)]].concat(),
+            "",
+        );
+        let total: u64 =
+            ran.out.lines().last().unwrap_or_default().split(' ').filter_map(|word| word.parse::<u64>().ok()).sum();
+        assert_eq!((ran.status, total), (Some(1), count), "{}", ran.err);
+    }
+}

@@ -1,0 +1,144 @@
+//! The command line.
+
+use std::process::{Command, Stdio};
+
+use pretty_assertions::assert_eq;
+
+use crate::support::{ADD, SAXPY, assert_contains, run, wavesel};
+
+#[test]
+fn llcs_spellings_all_work() {
+    let expected = wavesel(&["-mcpu=gfx900"], ADD).out;
+    assert_contains(&expected, "V_ADD_U32_e64");
+    for flags in [
+        "--mcpu gfx900 -",
+        "-mcpu gfx900 -o - -x mir -O2 -global-isel -march=amdgcn -verify-machineinstrs=1",
+        "-mtriple=amdgcn-- -mcpu=gfx900 -mattr -xnack, -run-pass=legalizer,regbankselect -run-pass instruction-select",
+        "-mcpu=gfx900 -start-before=legalizer -stop-after=instruction-select -threads=3 -disable-gisel-legality-check",
+    ] {
+        assert_eq!(wavesel(&flags.split(' ').collect::<Vec<_>>(), ADD).out, expected, "{flags}");
+    }
+    assert_contains(&wavesel(&["-mcpu=gfx900", "-stop-before=instruction-select"], ADD).out, "%2:vgpr(s32) = G_ADD");
+}
+
+#[test]
+fn an_unknown_name_gets_a_suggestion() {
+    for (flag, suggestion) in [
+        ("-mcpu=gfx1O30", "did you mean `gfx1030`?"),
+        ("-simplify-mri", "--simplify-mir"),
+        ("-run-pass=legaliser", "'legalizer'"),
+        ("-mtriple=x86_64", "use llc"),
+    ] {
+        let ran = wavesel(&[flag], ADD);
+        assert_eq!((ran.status, ran.out.as_str()), (Some(1), ""));
+        assert_contains(&ran.err, suggestion);
+    }
+}
+
+#[test]
+fn the_abort_mode_decides_what_a_failure_does() {
+    let text = ADD.replace("add", "tangent").replace("G_ADD %0, %1", "G_FTAN %0") + ADD;
+    let [silent, fatal, warned] =
+        ["0", "1", "2"].map(|mode| wavesel(&["-mcpu=gfx900", "-global-isel-abort", mode], &text));
+    assert_eq!(
+        (silent.status, silent.err.as_str(), fatal.status, fatal.out.as_str(), &warned.out),
+        (Some(0), "", Some(1), "", &silent.out)
+    );
+    assert_contains(&fatal.err, "unable to legalize instruction: %2:_(s32) = G_FTAN %0 (in function: tangent)");
+    assert_contains(&warned.err, "fallback path for tangent");
+    assert_contains(&silent.out, "V_ADD_U32_e64");
+}
+
+#[test]
+fn a_failure_leaves_the_output_file_as_it_was() {
+    let directory = tempfile::tempdir().unwrap();
+    let path = directory.path().join("out.mir");
+    std::fs::write(&path, "precious").unwrap();
+    let ran = wavesel(&["-o", path.to_str().unwrap()], &ADD.replace("%1\n", "\n"));
+    assert_contains(&ran.err, "error: <stdin>:9:");
+    assert_eq!((ran.status, std::fs::read_to_string(&path).unwrap().as_str()), (Some(1), "precious"));
+    assert_eq!(std::fs::read_dir(directory.path()).unwrap().count(), 1);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn trouble_with_the_output_is_a_clean_error() {
+    for (path, cause) in [("/dev/full", "No space left"), ("/no/such/directory/out.mir", "No such file")] {
+        let ran = wavesel(&["-o", path], ADD);
+        assert_eq!(ran.status, Some(1));
+        assert_contains(&ran.err, cause);
+    }
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let closed = Command::new(env!("CARGO_BIN_EXE_wavesel"))
+        .args(["-mcpu=gfx1100", "examples/saxpy.mir"])
+        .stdout(writer)
+        .stderr(Stdio::piped())
+        .output()
+        .unwrap();
+    assert_eq!(closed.status.code(), Some(1));
+    assert_contains(&String::from_utf8_lossy(&closed.stderr), "cannot write to standard output");
+}
+
+#[test]
+fn run_prints_the_buffers() {
+    let ran = wavesel(
+        &[
+            "run",
+            "-mcpu=gfx1100",
+            "--group-size=4",
+            "--arg=f32:2",
+            "--arg=f32[]:1,2,3,4",
+            "--arg=f32[4]:10",
+            "--arg=u32:3",
+        ],
+        SAXPY,
+    );
+    assert_eq!((ran.out.as_str(), ran.err.as_str()), ("argument 2: 1 2 3 4\nargument 3: 12 14 16 10\n", ""));
+    assert_contains(&wavesel(&["run", "-mcpu=gfx1100", "--arg=f32:2"], SAXPY).err, "takes 4 arguments, not 1");
+}
+
+#[test]
+fn rules_are_listed_by_stage_opcode_and_gpu() {
+    let listing = |gpu: &str| wavesel(&["rules", "--stage=select", "--opcode=G_ADD", "-mcpu", gpu], "").out;
+    assert!(listing("gfx900").contains("V_ADD3_U32_e64") && !listing("tahiti").contains("V_ADD3_U32_e64"));
+    assert_contains(
+        &wavesel(&["rules", "--classes", "-mcpu=gfx90a"], "").out,
+        "vgpr  33 to 64 bits      vreg_64_align2",
+    );
+}
+
+#[test]
+fn times_and_traces_go_to_standard_error() {
+    assert_contains(&wavesel(&["-time-passes"], ADD).err, " ms legalizer\n");
+    assert_contains(
+        &run(Command::new(env!("CARGO_BIN_EXE_wavesel")).env("WAVESEL_LOG", "debug"), ADD).err,
+        "function{name=\"add\"}:stage{name=\"legalizer\"}",
+    );
+}
+
+/// Plays the shell session of `docs/debugging.md`: `$ ` starts a command, and the lines after it must be in its output.
+#[test]
+fn the_debugging_walkthrough_works() {
+    let directory = tempfile::tempdir().unwrap();
+    let mut commands = 0;
+    for block in include_str!("../../docs/debugging.md").split("```").skip(1).step_by(2) {
+        let (info, body) = block.split_once('\n').unwrap();
+        if let Some((_, name)) = info.split_once(" file=") {
+            std::fs::write(directory.path().join(name), body).unwrap();
+        }
+        for session in format!("\n{body}").split("\n$ wavesel ").skip(1).filter(|_| info == "console") {
+            let (arguments, expected) = session.split_once('\n').unwrap_or((session, ""));
+            let ran = run(
+                Command::new(env!("CARGO_BIN_EXE_wavesel")).args(arguments.split(' ')).current_dir(directory.path()),
+                "",
+            );
+            expected
+                .lines()
+                .flat_map(|line| line.split("..."))
+                .for_each(|part| assert_contains(&format!("{}{}", ran.err, ran.out), part.trim()));
+            commands += 1;
+        }
+    }
+    assert!(commands >= 5);
+}

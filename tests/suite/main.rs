@@ -1,0 +1,15 @@
+//! The tests, in one binary so that they link once. They use only the public API and the command.
+
+mod api;
+mod bad_input;
+mod command;
+mod generator;
+mod golden;
+mod kernels;
+mod random_programs;
+mod remarks;
+mod rule_files;
+mod simulator;
+mod support;
+mod sweeps;
+mod variants;

@@ -1,0 +1,104 @@
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use wavesel::{Options, Selector};
+
+pub const ADD: &str = "\
+---
+name: add
+tracksRegLiveness: true
+body: |
+  bb.0:
+    liveins: $vgpr0, $vgpr1
+    %0:_(s32) = COPY $vgpr0
+    %1:_(s32) = COPY $vgpr1
+    %2:_(s32) = G_ADD %0, %1
+    $vgpr0 = COPY %2
+    SI_RETURN implicit $vgpr0
+...
+";
+
+pub const SAXPY: &str = include_str!("../../examples/saxpy.mir");
+
+/// A selector for `gpu` or `gpu:features` that verifies after each pass.
+pub fn selector(gpu: &str) -> Selector {
+    selector_with(gpu, |_| {})
+}
+
+pub fn selector_with(gpu: &str, adjust: impl FnOnce(&mut Options)) -> Selector {
+    let (gpu, features) = gpu.split_once(':').unwrap_or((gpu, ""));
+    let mut options = Options::for_gpu(gpu);
+    (options.features, options.verify, options.simplify) = (features.to_owned(), true, true);
+    adjust(&mut options);
+    Selector::new(&options).unwrap()
+}
+
+/// How many cases a seeded test runs: `quick`, unless `WAVESEL_CASES` asks for a long run.
+pub fn cases(quick: u64) -> u64 {
+    std::env::var("WAVESEL_CASES").map_or(quick, |count| count.parse().unwrap())
+}
+
+/// SplitMix64.
+pub struct Random(pub u64);
+
+impl Random {
+    pub fn bits(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ mixed >> 31
+    }
+
+    pub fn below(&mut self, limit: usize) -> usize {
+        self.bits() as usize % limit
+    }
+
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())]
+    }
+}
+
+#[derive(Debug)]
+pub struct Ran {
+    pub status: Option<i32>,
+    pub out: String,
+    pub err: String,
+}
+
+pub fn run(command: &mut Command, input: &str) -> Ran {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // A command that refuses its flags does not read its input.
+    _ = child.stdin.take().unwrap().write_all(input.as_bytes());
+    let output = child.wait_with_output().unwrap();
+    Ran {
+        status: output.status.code(),
+        out: String::from_utf8(output.stdout).unwrap(),
+        err: String::from_utf8(output.stderr).unwrap(),
+    }
+}
+
+pub fn wavesel(arguments: &[&str], input: &str) -> Ran {
+    run(Command::new(env!("CARGO_BIN_EXE_wavesel")).args(arguments), input)
+}
+
+/// One of LLVM 22's tools. Without it the test is skipped, visibly; in CI that is a failure.
+pub fn llvm_tool(name: &str) -> Option<Command> {
+    let program = format!("{name}-22");
+    if Command::new(&program).arg("--version").output().is_ok() {
+        return Some(Command::new(program));
+    }
+    assert_ne!(std::env::var("CI").as_deref(), Ok("true"), "{program} is required in CI");
+    // The test harness hides `eprintln!`.
+    writeln!(
+        std::io::stderr(),
+        "skipped {}: {program} is not installed",
+        std::thread::current().name().unwrap_or("a test")
+    )
+    .unwrap();
+    None
+}
+
+#[track_caller]
+pub fn assert_contains(text: &str, part: &str) {
+    assert!(text.contains(part), "expected `{part}` in:\n{text}");
+}
