@@ -25,8 +25,8 @@ foreach name = ["", "_D16"] in {
 }
 
 defvar buffer_update = [MayLoad, MayStore, Atomic, Divergent];
-defvar buffer_atomic_names = ["SWAP", "ADD", "SUB", "SMIN", "UMIN", "SMAX", "UMAX", "AND", "OR", "XOR", "INC", "DEC", "FADD",
-                              "FMIN", "FMAX", "COND_SUB_U32", "SUB_CLAMP_U32"];
+defvar buffer_atomic_names = ["SWAP", "ADD", "SUB", "SMIN", "UMIN", "SMAX", "UMAX", "AND", "OR", "XOR", "INC", "DEC",
+                              "FADD", "FMIN", "FMAX", "COND_SUB_U32", "SUB_CLAMP_U32"];
 foreach name = buffer_atomic_names in
   def G_AMDGPU_BUFFER_ATOMIC_#name : BufferAccess<(outs T0:$dst), (ins T0:$vdata), buffer_update>;
 def G_AMDGPU_BUFFER_ATOMIC_CMPSWAP : BufferAccess<(outs T0:$dst), (ins T0:$vdata, T0:$cmp), buffer_update>;
@@ -63,16 +63,20 @@ foreach flavor = buffer_flavors in {
   // A second result asks for the status of the load.
   foreach name = ["_buffer_load", "_buffer_load_format"] in
     def flavor.Prefix#name : BufferIntrinsic<flavor, (outs T0:$dst), (ins), [MayLoad, VariadicResults]>;
-  def flavor.Prefix#"_atomic_buffer_load" : BufferIntrinsic<flavor, (outs T0:$dst), (ins), [MayLoad, SideEffects, VariadicResults]>;
+  def flavor.Prefix#"_atomic_buffer_load"
+      : BufferIntrinsic<flavor, (outs T0:$dst), (ins), [MayLoad, SideEffects, VariadicResults]>;
   foreach name = ["_buffer_store", "_buffer_store_format"] in
     def flavor.Prefix#name : BufferIntrinsic<flavor, (outs), (ins T0:$vdata), [MayStore]>;
   def flavor.Prefix#"_tbuffer_load" : BufferIntrinsic<flavor, (outs T0:$dst), (ins), [MayLoad], (ins Imm:$format)>;
   def flavor.Prefix#"_tbuffer_store" : BufferIntrinsic<flavor, (outs), (ins T0:$vdata), [MayStore], (ins Imm:$format)>;
   foreach name = buffer_atomic_names in
-    def flavor.Prefix#"_buffer_atomic_"#!tolower(name) : BufferIntrinsic<flavor, (outs T0:$dst), (ins T0:$vdata), buffer_update>;
-  def flavor.Prefix#"_buffer_atomic_cmpswap" : BufferIntrinsic<flavor, (outs T0:$dst), (ins T0:$vdata, T0:$cmp), buffer_update>;
+    def flavor.Prefix#"_buffer_atomic_"#!tolower(name)
+        : BufferIntrinsic<flavor, (outs T0:$dst), (ins T0:$vdata), buffer_update>;
+  def flavor.Prefix#"_buffer_atomic_cmpswap"
+      : BufferIntrinsic<flavor, (outs T0:$dst), (ins T0:$vdata, T0:$cmp), buffer_update>;
   def flavor.Prefix#"_buffer_load_lds"
-      : Intrinsic<(outs), !con(flavor.Descriptor, (ins p3:$lds, Imm:$size), flavor.Offsets, (ins Imm:$offset, Imm:$aux)),
+      : Intrinsic<(outs),
+                  !con(flavor.Descriptor, (ins p3:$lds, Imm:$size), flavor.Offsets, (ins Imm:$offset, Imm:$aux)),
                   [MayLoad, MayStore]>;
 }
 defvar buffer_loads_to_lds = !foreach(flavor, buffer_flavors, !cast<Opcode>(flavor.Prefix#"_buffer_load_lds"));

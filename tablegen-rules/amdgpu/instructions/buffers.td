@@ -106,7 +106,8 @@ foreach mode = buffer_modes in {
     def BUFFER_LOAD_DWORDX#count#_TFE#mode.Suffix : MubufLoad<mode, Dwords<!add(count, 1)>.Vgprs>;
 }
 
-class MubufToLds<BufferMode mode, Condition needs> : Mubuf<mode, (outs), (ins), buffer_flags, [MayLoad, MayStore], [needs]> {
+class MubufToLds<BufferMode mode, Condition needs>
+    : Mubuf<mode, (outs), (ins), buffer_flags, [MayLoad, MayStore], [needs]> {
   let Reads = [EXEC, M0];
 }
 foreach mode = early_buffer_modes in {
@@ -144,7 +145,8 @@ multiclass ScalarBufferLoad<RegisterClass data, list<Condition> needs = []> {
   let Needs = needs in
   def NAME#_IMM : Machine<(outs data:$sdst), (ins sgpr_128:$sbase, Imm:$offset, Opt:$cpol), [MayLoad]>;
   let Needs = !listconcat([Gfx9Up], needs) in
-  def NAME#_SGPR_IMM : Machine<(outs data:$sdst), (ins sgpr_128:$sbase, sreg_32:$soffset, Imm:$offset, Opt:$cpol), [MayLoad]>;
+  def NAME#_SGPR_IMM
+      : Machine<(outs data:$sdst), (ins sgpr_128:$sbase, sreg_32:$soffset, Imm:$offset, Opt:$cpol), [MayLoad]>;
   if !empty(needs) then {
     let Needs = [Gfx7Up, BeforeGfx8] in
     def NAME#_IMM_ci : Machine<(outs data:$sdst), (ins sgpr_128:$sbase, Imm:$offset, Opt:$cpol), [MayLoad]>;
@@ -160,7 +162,8 @@ foreach count = [4, 8, 16] in
 foreach name = ["U8", "I8", "U16", "I16"] in
   defm S_BUFFER_LOAD_#name : ScalarBufferLoad<sreg_32_xm0_xexec, [Gfx12Up]>;
 let Needs = [Gfx12Up] in
-def S_BUFFER_PREFETCH_DATA : Machine<(outs), (ins sgpr_128:$sbase, Imm:$offset, sreg_32:$slength, Opt:$length), [MayLoad, MayStore]>;
+def S_BUFFER_PREFETCH_DATA
+    : Machine<(outs), (ins sgpr_128:$sbase, Imm:$offset, sreg_32:$slength, Opt:$length), [MayLoad, MayStore]>;
 
 class CacheFlush<list<Condition> needs> : Machine<(outs), (ins), [SideEffects]> {
   let Reads = [EXEC];

@@ -3,7 +3,8 @@
 //===-- Exports -------------------------------------------------------------===//
 
 class Export<list<Register> reads, list<Condition> needs>
-    : Machine<(outs), (ins Imm:$tgt, vgpr_32:$src0, vgpr_32:$src1, vgpr_32:$src2, vgpr_32:$src3, Imm:$vm, Imm:$compr, Imm:$en),
+    : Machine<(outs),
+              (ins Imm:$tgt, vgpr_32:$src0, vgpr_32:$src1, vgpr_32:$src2, vgpr_32:$src3, Imm:$vm, Imm:$compr, Imm:$en),
               [MayStore]> {
   let Reads = reads;
   let Needs = needs;
@@ -16,7 +17,8 @@ foreach last = ["", "_DONE"] in {
 defvar four_channels = (ins Imm:$target, Imm:$enabled, s32:$a, s32:$b, s32:$c, s32:$d, Imm:$done);
 def amdgcn_exp : Intrinsic<(outs), !con(four_channels, (ins Imm:$valid)), [MayStore]>;
 def amdgcn_exp_row : Intrinsic<(outs), !con(four_channels, (ins s32:$m0)), [MayStore]>;
-def amdgcn_exp_compr : Intrinsic<(outs), (ins Imm:$target, Imm:$enabled, Size<32>:$a, Size<32>:$b, Imm:$done, Imm:$valid), [MayStore]>;
+def amdgcn_exp_compr
+    : Intrinsic<(outs), (ins Imm:$target, Imm:$enabled, Size<32>:$a, Size<32>:$b, Imm:$done, Imm:$valid), [MayStore]>;
 
 //===-- Reading parameters from the LDS, at the address in m0 ---------------===//
 
@@ -31,10 +33,13 @@ def V_INTERP_MOV_F32 : Vintrp<(ins Imm:$vsrc)>;
 def V_INTERP_P1_F32 : Vintrp<(ins vgpr_32:$vsrc), (ins), [Not<SixteenLdsBanks>]>;
 def V_INTERP_P1_F32_16bank : Vintrp<(ins vgpr_32:$vsrc), (ins), [SixteenLdsBanks]>;
 def V_INTERP_P2_F32 : Vintrp<(ins vgpr_32:$src0, vgpr_32:$vsrc)>;
-def V_INTERP_P1LL_F16 : Vintrp<Source<vgpr_32, 0>.Operands, (ins Imm:$high, Opt:$clamp, Opt:$omod), [Gfx8Up, Not<SixteenLdsBanks>]>;
+def V_INTERP_P1LL_F16
+    : Vintrp<Source<vgpr_32, 0>.Operands, (ins Imm:$high, Opt:$clamp, Opt:$omod), [Gfx8Up, Not<SixteenLdsBanks>]>;
 def V_INTERP_P1LV_F16
-    : Vintrp<Source<vgpr_32, 0>.Operands, !con(Source<vgpr_32, 2>.Operands, (ins Imm:$high, Opt:$clamp, Opt:$omod)), [Gfx8Up]>;
-def V_INTERP_P2_F16 : Vintrp<Source<vgpr_32, 0>.Operands, !con(Source<vgpr_32, 2>.Operands, (ins Imm:$high, Opt:$clamp)), [Gfx8Up]>;
+    : Vintrp<Source<vgpr_32, 0>.Operands, !con(Source<vgpr_32, 2>.Operands, (ins Imm:$high, Opt:$clamp, Opt:$omod)),
+             [Gfx8Up]>;
+def V_INTERP_P2_F16
+    : Vintrp<Source<vgpr_32, 0>.Operands, !con(Source<vgpr_32, 2>.Operands, (ins Imm:$high, Opt:$clamp)), [Gfx8Up]>;
 
 class LdsRead<dag inputs, list<Condition> needs> : Machine<(outs vgpr_32:$vdst), inputs, [MayLoad, Divergent]> {
   let Reads = [M0, EXEC];
@@ -46,7 +51,8 @@ def DS_PARAM_LOAD : LdsRead<(ins Imm:$attr, Imm:$attrchan, Opt:$waitvdst, Option
 def DS_DIRECT_LOAD : LdsRead<(ins Opt:$waitvdst, Optional<1>:$waitvsrc), [Gfx12Up]>;
 
 class ParameterRead<Type result, dag before, dag after = (ins)>
-    : Intrinsic<(outs result:$dst), !con(before, (ins Imm:$channel, Imm:$attribute), after, (ins s32:$m0)), [Divergent]>;
+    : Intrinsic<(outs result:$dst), !con(before, (ins Imm:$channel, Imm:$attribute), after, (ins s32:$m0)),
+                [Divergent]>;
 defset list<Opcode> parameter_reads = {
   def amdgcn_interp_mov : ParameterRead<s32, (ins Free:$vertex)>;
   def amdgcn_interp_p1 : ParameterRead<s32, (ins s32:$i)>;
@@ -60,7 +66,8 @@ defset list<Opcode> parameter_reads = {
 //===-- Interpolating parameters that the lanes of a quad hold --------------===//
 
 class Vinterp<RegisterClass dst, list<RegisterClass> sources, dag op_sel, list<Register> mode, Condition needs>
-    : Machine<(outs dst:$vdst), !con(WithModifiers<sources>.Operands, (ins Opt:$clamp), op_sel, (ins Optional<7>:$waitexp)),
+    : Machine<(outs dst:$vdst),
+              !con(WithModifiers<sources>.Operands, (ins Opt:$clamp), op_sel, (ins Optional<7>:$waitexp)),
               [Divergent]> {
   let Reads = !listconcat([M0, EXEC], mode);
   let Needs = [needs];

@@ -6,13 +6,14 @@ class Operands<Role role, list<string> names> { dag Dag = !dag(ins, !listsplat(r
 
 class Dimension<string name, list<string> axes, list<string> layers = []> {
   string Name = name;
+  bit Gathers = !eq(!size(axes), 2);
   dag Coordinates = Operands<T1, !listconcat(axes, layers)>.Dag;
-  dag Gradients = Operands<T2, !listconcat(!foreach(axis, axes, "d"#axis#"dh"), !foreach(axis, axes, "d"#axis#"dv"))>.Dag;
+  dag Gradients = !con(Operands<T2, !foreach(axis, axes, "d"#axis#"dh")>.Dag,
+                       Operands<T2, !foreach(axis, axes, "d"#axis#"dv")>.Dag);
 }
-defvar gather_dimensions = [Dimension<"2d", ["s", "t"]>, Dimension<"cube", ["s", "t"], ["face"]>,
-                            Dimension<"2darray", ["s", "t"], ["slice"]>];
-defvar plain_dimensions = !listconcat(gather_dimensions, [Dimension<"1d", ["s"]>, Dimension<"3d", ["s", "t", "r"]>,
-                                                          Dimension<"1darray", ["s"], ["slice"]>]);
+defvar plain_dimensions = [Dimension<"1d", ["s"]>, Dimension<"2d", ["s", "t"]>, Dimension<"3d", ["s", "t", "r"]>,
+                           Dimension<"cube", ["s", "t"], ["face"]>, Dimension<"1darray", ["s"], ["slice"]>,
+                           Dimension<"2darray", ["s", "t"], ["slice"]>];
 defvar msaa_dimensions = [Dimension<"2dmsaa", ["s", "t"], ["fragid"]>,
                           Dimension<"2darraymsaa", ["s", "t"], ["slice", "fragid"]>];
 defvar all_dimensions = !listconcat(plain_dimensions, msaa_dimensions);
@@ -24,11 +25,13 @@ def ImageDescriptor : Either<[v4s32, v8s32]>;
 
 // With `texfail`, a second result says whether the texels were there.
 class Image<dag results, dag inputs, list<Property> properties, list<Condition> needs = [], dag sampler = (ins)>
-    : Intrinsic<results, !con(inputs, (ins ImageDescriptor:$rsrc), sampler, (ins Imm:$texfail, Imm:$cpol)), properties> {
+    : Intrinsic<results, !con(inputs, (ins ImageDescriptor:$rsrc), sampler, (ins Imm:$texfail, Imm:$cpol)),
+                properties> {
   let Needs = !listconcat([ImageInsts], needs);
 }
 class ImageRead<dag address, list<Property> properties, list<Condition> needs = [], dag sampler = (ins)>
-    : Image<(outs T0:$dst), !con((ins Imm:$dmask), address), !listconcat([VariadicResults], properties), needs, sampler>;
+    : Image<(outs T0:$dst), !con((ins Imm:$dmask), address), !listconcat([VariadicResults], properties), needs,
+            sampler>;
 class ImageStore<dag address> : Image<(outs), !con((ins T0:$vdata, Imm:$dmask), address), [MayStore]>;
 class ImageAtomic<Dimension dimension, list<Condition> needs = [], dag data = (ins T0:$vdata)>
     : Image<(outs T0:$dst), !con(data, dimension.Coordinates), [MayLoad, MayStore, Atomic, Divergent], needs>;
@@ -73,7 +76,8 @@ defset list<Opcode> image_intrinsics = {
   }
   foreach dimension = msaa_dimensions in {
     defvar at = "_"#dimension.Name;
-    def image_msaa_load#at : ImageRead<dimension.Coordinates, [MayLoad, FourTexels], [Gfx11Up]>, Spelled<"msaa_load"#at>;
+    def image_msaa_load#at
+        : ImageRead<dimension.Coordinates, [MayLoad, FourTexels], [Gfx11Up]>, Spelled<"msaa_load"#at>;
     def image_msaa_load_x#at : ImageRead<dimension.Coordinates, [MayLoad], [Gfx10AEncoding, BeforeGfx11]>,
                                Spelled<"msaa_load_x"#at>;
   }
@@ -99,11 +103,13 @@ defset list<Opcode> image_intrinsics = {
             defvar loads = !listconcat([MayLoad], detail.Quad);
             def image_sample#name : ImageRead<address, loads, needs, with_sampler>, Spelled<"sample"#name>;
             // This only warms the cache.
-            def image_sample#name#_nortn : Image<(outs), !con((ins Imm:$dmask), address), !listconcat([SideEffects], loads),
-                                                 !listconcat([Gfx10Up], needs), with_sampler>, Spelled<"sample"#name#"_nortn">;
-            if !and(!not(detail.HasGradients), !not(!empty(!filter(each, gather_dimensions, !eq(each, dimension))))) then
-              def image_gather4#name : ImageRead<address, !listconcat([FourTexels], loads), [ExtendedImageInsts], with_sampler>,
-                                       Spelled<"gather4"#name>;
+            def image_sample#name#_nortn
+                : Image<(outs), !con((ins Imm:$dmask), address), !listconcat([SideEffects], loads),
+                        !listconcat([Gfx10Up], needs), with_sampler>, Spelled<"sample"#name#"_nortn">;
+            if !and(dimension.Gathers, !not(detail.HasGradients)) then
+              def image_gather4#name
+                  : ImageRead<address, !listconcat([FourTexels], loads), [ExtendedImageInsts], with_sampler>,
+                    Spelled<"gather4"#name>;
           }
         }
 }
@@ -116,8 +122,9 @@ foreach name = ["LOAD", "LOAD_D16", "LOAD_NORET"] in
   def G_AMDGPU_INTRIN_IMAGE_#name : LegalImage<[MayLoad]>;
 foreach name = ["STORE", "STORE_D16"] in
   def G_AMDGPU_INTRIN_IMAGE_#name : LegalImage<[]>;
-defvar legal_image_forms = [G_AMDGPU_INTRIN_IMAGE_LOAD, G_AMDGPU_INTRIN_IMAGE_LOAD_D16, G_AMDGPU_INTRIN_IMAGE_LOAD_NORET,
-                            G_AMDGPU_INTRIN_IMAGE_STORE, G_AMDGPU_INTRIN_IMAGE_STORE_D16];
+defvar legal_image_forms = [G_AMDGPU_INTRIN_IMAGE_LOAD, G_AMDGPU_INTRIN_IMAGE_LOAD_D16,
+                            G_AMDGPU_INTRIN_IMAGE_LOAD_NORET, G_AMDGPU_INTRIN_IMAGE_STORE,
+                            G_AMDGPU_INTRIN_IMAGE_STORE_D16];
 
 // How many separate address registers an instruction can name: with a sampler, and without.
 def sample_address_limit : Setting<[When<Gfx12Up, 4>, When<Gfx11Up, 5>, When<Gfx103Up, 13>, When<NsaEncoding, 5>], 1>;
@@ -126,7 +133,8 @@ def image_address_limit : Setting<[When<Gfx11Up, 5>, When<Gfx103Up, 13>, When<Ns
 //===-- Ray tracing ---------------------------------------------------------===//
 
 def amdgcn_image_bvh_intersect_ray
-    : Intrinsic<(outs v4s32:$dst), (ins T0:$node, s32:$extent, v3s32:$origin, T1:$direction, T1:$inverse, v4s32:$rsrc), [MayLoad]>;
+    : Intrinsic<(outs v4s32:$dst), (ins T0:$node, s32:$extent, v3s32:$origin, T1:$direction, T1:$inverse, v4s32:$rsrc),
+                [MayLoad]>;
 // After $number come the addresses, the descriptor, and whether the directions are 16 bits wide. In $number, llc keeps
 // its own build's number for the machine instruction. wavesel writes 0 and goes by the other operands.
 def G_AMDGPU_BVH_INTERSECT_RAY : Generic<(outs v4s32:$dst), (ins Free:$number), [Variadic, MayLoad]>;
@@ -136,8 +144,10 @@ foreach name = ["BVH_DUAL", "BVH8"] in {
   defvar is_dual = !eq(name, "BVH_DUAL");
   defvar results = (outs v10s32:$dst, v3s32:$new_origin, v3s32:$new_direction);
   defvar ray = (ins v3s32:$origin, v3s32:$direction, !if(is_dual, v2s32, s32):$offsets, v4s32:$rsrc);
-  def amdgcn_image_#!tolower(name)#_intersect_ray : Intrinsic<results, !con((ins s64:$node, s32:$extent, s8:$mask), ray), [MayLoad]>;
-  def G_AMDGPU_#name#_INTERSECT_RAY : Generic<results, !con((ins Imm:$number, s64:$node, v2s32:$extent_and_mask), ray), [MayLoad]>;
+  def amdgcn_image_#!tolower(name)#_intersect_ray
+      : Intrinsic<results, !con((ins s64:$node, s32:$extent, s8:$mask), ray), [MayLoad]>;
+  def G_AMDGPU_#name#_INTERSECT_RAY
+      : Generic<results, !con((ins Imm:$number, s64:$node, v2s32:$extent_and_mask), ray), [MayLoad]>;
   let Needs = [BvhDualBvh8Insts], Reads = [EXEC] in
   def IMAGE_#name#_INTERSECT_RAY_gfx12
       : Machine<(outs vreg_320:$vdata, vreg_96:$new_origin, vreg_96:$new_direction),

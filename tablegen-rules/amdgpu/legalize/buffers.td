@@ -18,7 +18,6 @@ def offset_excess : Macro<(ins $n), (minus $n, (offset_field $n))>;
 def PlusConstant : Fragment<[
   Case<(G_ADD $base, (imm $n)), (yield $base, $n)>,
   Case<(G_OR $base, (imm $n):$bits), (yield $base, $n), [(have_no_common_bits $base, $bits)]>,
-  Case<(G_PTRTOINT (G_PTR_ADD (G_INTTOPTR s32:$base), (imm $n)):$pointer), (yield $base, $n), [(equal (width $pointer), 32)]>,
 ]>;
 
 // A register and the instruction's field. The field takes the low bits of a constant, so that nearby accesses share
@@ -27,6 +26,8 @@ def BufferOffset : Fragment<[
   Case<(imm $n), (yield (s32 (offset_excess $n)), (offset_field $n)), [(less -1, $n)]>,
   Case<(PlusConstant $base, $n), (yield $base, $n), [(within $n, 0, buffer_offset_limit)]>,
   Case<(PlusConstant $base, $n), (yield (G_ADD $base, (offset_excess $n)), (offset_field $n)), [(less 0, $n)]>,
+  Case<(G_PTRTOINT (G_PTR_ADD Size<32>:$base, (imm $n))), (yield (low_word $base), $n),
+       [(within $n, 0, buffer_offset_limit)]>,
   Case<(is $whole), (yield $whole, 0)>,
 ]>;
 
@@ -83,7 +84,8 @@ foreach flavor = buffer_flavors in {
 
 // The matched access again, under another opcode or on other data.
 class Again<Opcode opcode, dag data = (ins), dag format = (ins)> {
-  dag Dag = !setdagop(!con(data, (ins $rsrc, $vindex, $voffset, $soffset, $offset), format, (ins $aux, $idxen)), opcode);
+  dag Dag = !setdagop(!con(data, (ins $rsrc, $vindex, $voffset, $soffset, $offset), format, (ins $aux, $idxen)),
+                      opcode);
 }
 class LoadAs<Kind kind, Type type, Opcode opcode, dag format = (ins), list<dag> when = []>
     : Do<[kind], (bits_at (type Again<opcode, (ins), format>.Dag), 0, $dst), when = when>;
@@ -134,7 +136,8 @@ foreach typed = ["", "T"] in {
   ])>;
   def legal_#!tolower(typed)#buffer_store_d16 : Legalize<[store], !listconcat(stays, [
     StoreAs<s16, s32, store, format>,
-    Do<[several], Again<store, (ins (as (with_element $vdata, s32), (G_ANYEXT $vdata))), format>.Dag, [UnpackedD16Vmem]>,
+    Do<[several], Again<store, (ins (as (with_element $vdata, s32), (G_ANYEXT $vdata))), format>.Dag,
+       [UnpackedD16Vmem]>,
     StoreAs<v3s16, v4s16, store, format, [(moves_three_halves)]>,
   ])>;
 }
@@ -164,7 +167,8 @@ def lower_s_buffer_load : Legalize<[amdgcn_s_buffer_load], [
 def lower_s_buffer_prefetch : Lower<(amdgcn_s_buffer_prefetch_data $rsrc, $offset, $length),
                                     (G_AMDGPU_S_BUFFER_PREFETCH (bits_at $rsrc, 0, v4s32), $offset, $length)>;
 
-defvar scalar_buffer_loads = OpcodesNamed<"G_AMDGPU_S_BUFFER_LOAD", ["", "_UBYTE", "_SBYTE", "_USHORT", "_SSHORT"]>.Opcodes;
+defvar scalar_buffer_loads =
+    OpcodesNamed<"G_AMDGPU_S_BUFFER_LOAD", ["", "_UBYTE", "_SBYTE", "_USHORT", "_SSHORT"]>.Opcodes;
 defvar buffer_flushes = [amdgcn_buffer_wbinvl1, amdgcn_buffer_wbinvl1_sc, amdgcn_buffer_wbinvl1_vol];
 def legal_s_buffer_load : Legalize<scalar_buffer_loads, [Legal<[RegisterType]>]>;
 def legal_buffer_cache : Legalize<!listconcat([G_AMDGPU_S_BUFFER_PREFETCH], buffer_flushes), [Legal<>]>;

@@ -12,9 +12,11 @@ def instance_ray_banks : Banks<instance_rays, [OnVector<[], (places Waterfall:$r
 
 defvar buffer_accesses = !listconcat(fixed_buffer_accesses, buffer_atomics, OpcodesNamed<"G_AMDGPU_", [
   "BUFFER_LOAD", "BUFFER_LOAD_FORMAT", "BUFFER_LOAD_FORMAT_D16", "TBUFFER_LOAD_FORMAT", "TBUFFER_LOAD_FORMAT_D16",
-  "BUFFER_STORE", "BUFFER_STORE_FORMAT", "BUFFER_STORE_FORMAT_D16", "TBUFFER_STORE_FORMAT", "TBUFFER_STORE_FORMAT_D16"]>.Opcodes);
+  "BUFFER_STORE", "BUFFER_STORE_FORMAT", "BUFFER_STORE_FORMAT_D16", "TBUFFER_STORE_FORMAT",
+  "TBUFFER_STORE_FORMAT_D16"]>.Opcodes);
 def buffer_banks : Banks<buffer_accesses, [OnVector<[], (places Waterfall:$rsrc, Waterfall:$soffset)>]>;
-def buffer_to_lds_banks : Banks<buffer_loads_to_lds, [OnVector<[], (places Waterfall:$rsrc, Sgpr:$lds, Waterfall:$soffset)>]>;
+def buffer_to_lds_banks
+    : Banks<buffer_loads_to_lds, [OnVector<[], (places Waterfall:$rsrc, Sgpr:$lds, Waterfall:$soffset)>]>;
 
 // The offset of a scalar load as a part in a VGPR, a part in an SGPR, and a constant.
 def OffsetInLanes : Fragment<[

@@ -23,7 +23,8 @@ defvar one_to_four = !foreach(count, [1, 2, 3, 4], DwordsOf<count>);
 def select_buffer_load : SelectBuffer<"BUFFER_LOAD", !foreach(n, one_to_four, Loads<n.Data, "BUFFER_LOAD_"#n.Name>)>;
 def select_buffer_load_tfe
     : SelectBuffer<"BUFFER_LOAD_TFE", !foreach(n, one_to_four, Loads<n.WithStatus, "BUFFER_LOAD_"#n.Name#"_TFE">)>;
-def select_buffer_store : SelectBuffer<"BUFFER_STORE", !foreach(n, one_to_four, Stores<n.Data, "BUFFER_STORE_"#n.Name>)>;
+def select_buffer_store
+    : SelectBuffer<"BUFFER_STORE", !foreach(n, one_to_four, Stores<n.Data, "BUFFER_STORE_"#n.Name>)>;
 foreach width = ["UBYTE", "SBYTE", "USHORT", "SSHORT"] in {
   defvar name = "BUFFER_LOAD_"#width;
   def select_#!tolower(name) : SelectBuffer<name, [Loads<Size<32>, name>]>;
@@ -39,7 +40,8 @@ class Moves<Kind kind, string name, list<dag> when = []> {
 }
 foreach name = ["BUFFER_LOAD_FORMAT", "BUFFER_STORE_FORMAT", "TBUFFER_LOAD_FORMAT", "TBUFFER_STORE_FORMAT"] in {
   defvar half = name#"_D16";
-  def select_#!tolower(name) : SelectBuffer<name, !foreach(n, one_to_four, Moves<n.Data, name#"_"#n.ChannelNames>.Access)>;
+  def select_#!tolower(name)
+      : SelectBuffer<name, !foreach(n, one_to_four, Moves<n.Data, name#"_"#n.ChannelNames>.Access)>;
   let Needs = [UnpackedD16Vmem] in
   def select_#!tolower(half)#_unpacked
       : SelectBuffer<half, !foreach(n, one_to_four, Moves<n.Data, half#"_"#n.ChannelNames#"_gfx80">.Access)>;
@@ -68,7 +70,8 @@ foreach name = ["SWAP", "ADD", "SUB", "SMIN", "UMIN", "SMAX", "UMAX", "AND", "OR
   def select_buffer_#!tolower(name) : SelectAtomic<name, [Updates<Size<32>, name>, Updates<Size<64>, name#"_X2">]>;
 foreach name = ["MIN", "MAX"] in
   def select_buffer_f#!tolower(name) : SelectAtomic<"F"#name, [Updates<s32, "F"#name>, Updates<s64, name#"_F64">]>;
-def select_buffer_fadd : SelectAtomic<"FADD", [Updates<s32, "ADD_F32">, Updates<s64, "ADD_F64">, Updates<v2s16, "PK_ADD_F16">]>;
+def select_buffer_fadd
+    : SelectAtomic<"FADD", [Updates<s32, "ADD_F32">, Updates<s64, "ADD_F64">, Updates<v2s16, "PK_ADD_F16">]>;
 // As in llc, these two always return their result.
 foreach names = [["COND_SUB_U32", "COND_SUB_U32"], ["SUB_CLAMP_U32", "CSUB"]] in
   def select_buffer_#!tolower(names[0]) : SelectBuffer<"BUFFER_ATOMIC_"#names[0], !tail(Updates<s32, names[1]>.Rows)>;
@@ -88,7 +91,8 @@ class LoadsToLds<int bytes, string name>
     : Do<[], (do (set M0, (COPY $lds)), (buffer_load !cast<Opcode>("BUFFER_LOAD_"#name#"_LDS_OFFSET"))),
          when = [(equal $size, bytes)]>;
 def select_buffer_to_lds : Selects<buffer_loads_to_lds, [
-  LoadsToLds<1, "UBYTE">, LoadsToLds<2, "USHORT">, LoadsToLds<4, "DWORD">, LoadsToLds<12, "DWORDX3">, LoadsToLds<16, "DWORDX4">,
+  LoadsToLds<1, "UBYTE">, LoadsToLds<2, "USHORT">, LoadsToLds<4, "DWORD">, LoadsToLds<12, "DWORDX3">,
+  LoadsToLds<16, "DWORDX4">,
 ]>;
 
 //===-- Scalar loads, and the cache -----------------------------------------===//
@@ -104,7 +108,8 @@ class ScalarLoads<Kind kind, string name> {
   defvar stem = "S_BUFFER_LOAD_"#name;
   defvar both = !cast<Opcode>(stem#"_SGPR_IMM");
   list<Row> Late = [
-    Do<[kind], (!cast<Opcode>(stem#"_IMM") $rsrc, $field, $aux), when = [(matches $offset, (ScalarBufferField $field))]>,
+    Do<[kind], (!cast<Opcode>(stem#"_IMM") $rsrc, $field, $aux),
+       when = [(matches $offset, (ScalarBufferField $field))]>,
     // The hardware's sum does not wrap, so this one must not either.
     Do<[kind], (both $rsrc, $base, $field, $aux),
        when = [(matches $offset, (G_ADD $base, (ScalarBufferField $field))), (def_flagged $offset, nuw)]>,
@@ -119,11 +124,14 @@ class EveryScalarLoad<Kind kind, string name> : ScalarLoads<kind, name> {
   ]);
 }
 foreach count = [1, 2, 4, 8, 16] in
-  def select_s_buffer_load_x#count : SelectBuffer<"S_BUFFER_LOAD", EveryScalarLoad<DwordsOf<count>.Data, DwordsOf<count>.Name>.All>;
+  def select_s_buffer_load_x#count
+      : SelectBuffer<"S_BUFFER_LOAD", EveryScalarLoad<DwordsOf<count>.Data, DwordsOf<count>.Name>.All>;
 def select_s_buffer_load_x3 : SelectBuffer<"S_BUFFER_LOAD", ScalarLoads<Size<96>, "DWORDX3">.Late>;
 foreach pair = [["UBYTE", "U8"], ["SBYTE", "I8"], ["USHORT", "U16"], ["SSHORT", "I16"]] in
   def select_s_buffer_load_#!tolower(pair[0]) : SelectBuffer<"S_BUFFER_LOAD_"#pair[0], ScalarLoads<s32, pair[1]>.Late>;
 
-def select_s_buffer_prefetch : SelectBuffer<"S_BUFFER_PREFETCH", [Do<[], (S_BUFFER_PREFETCH_DATA $rsrc, $offset, $length)>]>;
+def select_s_buffer_prefetch
+    : SelectBuffer<"S_BUFFER_PREFETCH", [Do<[], (S_BUFFER_PREFETCH_DATA $rsrc, $offset, $length)>]>;
 foreach name = ["", "_sc", "_vol"] in
-  def select_buffer_wbinvl1#name : Select<(!cast<Opcode>("amdgcn_buffer_wbinvl1"#name)), (!cast<Opcode>("BUFFER_WBINVL1"#!toupper(name)))>;
+  def select_buffer_wbinvl1#name
+      : Select<(!cast<Opcode>("amdgcn_buffer_wbinvl1"#name)), (!cast<Opcode>("BUFFER_WBINVL1"#!toupper(name)))>;
