@@ -24,7 +24,7 @@ foreach name = ["", "_D16"] in {
   def G_AMDGPU_TBUFFER_STORE_FORMAT#name : BufferAccess<(outs), (ins T0:$vdata), [MayStore], (ins Imm:$format)>;
 }
 
-defvar buffer_update = [MayLoad, MayStore, Atomic, Divergent];
+defvar buffer_update = [MayLoad, MayStore, Divergent];
 defvar buffer_atomic_names = ["SWAP", "ADD", "SUB", "SMIN", "UMIN", "SMAX", "UMAX", "AND", "OR", "XOR", "INC", "DEC",
                               "FADD", "FMIN", "FMAX", "COND_SUB_U32", "SUB_CLAMP_U32"];
 foreach name = buffer_atomic_names in
