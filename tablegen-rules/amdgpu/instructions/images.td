@@ -95,6 +95,9 @@ defset list<Opcode> image_intrinsics = {
         foreach offset = [no_modifier, SampleModifier<"_o", (ins s32:$offset)>] in {
           defvar modifiers = compare.Name#detail.Name#clamp.Name#offset.Name;
           defvar needs = !if(!empty(modifiers), []<Condition>, !listconcat([ExtendedImageInsts], detail.DetailNeeds));
+          // gfx11 dropped most of the gathers that take an offset.
+          defvar gather_lasts = !or(!empty(offset.Name), !eq(modifiers, "_o"), !eq(detail.Name, "_lz"));
+          defvar gather_needs = !if(gather_lasts, [ExtendedImageInsts], [ExtendedImageInsts, BeforeGfx11]);
           foreach dimension = plain_dimensions in {
             defvar name = modifiers#"_"#dimension.Name;
             defvar address = !con(offset.Before, detail.Before, compare.Before,
@@ -108,7 +111,7 @@ defset list<Opcode> image_intrinsics = {
                         !listconcat([Gfx10Up], needs), with_sampler>, Spelled<"sample"#name#"_nortn">;
             if !and(dimension.Gathers, !not(detail.HasGradients)) then
               def image_gather4#name
-                  : ImageRead<address, !listconcat([FourTexels], loads), [ExtendedImageInsts], with_sampler>,
+                  : ImageRead<address, !listconcat([FourTexels], loads), gather_needs, with_sampler>,
                     Spelled<"gather4"#name>;
           }
         }
