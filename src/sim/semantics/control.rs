@@ -183,7 +183,10 @@ pub fn decode(name: &str) -> Option<Action> {
             }
             x.wave.exec = exec;
         }),
-        _ if ["S_ENDPGM", "SI_RETURN", "S_SETPC_B64", "SI_TCRETURN"].iter().any(|end| name.starts_with(end)) => {
+        _ if ["S_ENDPGM", "SI_RETURN", "S_SETPC_B64", "SI_TCRETURN", "SI_CS_CHAIN"]
+            .iter()
+            .any(|end| name.starts_with(end)) =>
+        {
             once(|x| {
                 show_operands(x);
                 x.wave.flow = Flow::End;

@@ -16,6 +16,7 @@ mod machine_memory;
 mod memory;
 mod moves;
 mod reals;
+mod shuffles;
 
 use super::Ran;
 use super::exec::Exec;
@@ -31,6 +32,7 @@ const DECODERS: &[fn(&str) -> Option<Action>] = &[
     memory::decode,
     lanes::decode,
     buffers::decode,
+    shuffles::decode,
     machine_memory::decode,
     alu::decode,
 ];
