@@ -113,5 +113,8 @@ fn remove_plain_copies(cx: &mut Cx<'_>) {
         }
         cx.f.info.live_ins[index].1 = Some(reg);
     }
-    cx.f.regs.iter_mut().for_each(|reg| reg.ty = Ty::NONE);
+    // Without its type, a lane mask is an SGPR like any other.
+    for reg in &mut cx.f.regs {
+        (reg.ty, reg.bank) = (Ty::NONE, if reg.bank == Bank::Vcc { Bank::Sgpr } else { reg.bank });
+    }
 }
