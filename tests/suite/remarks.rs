@@ -119,5 +119,5 @@ fn costs_are_remarked_on() {
         &["-mcpu=gfx1100", "-pass-remarks-analysis=gisel"],
         include_str!("../golden/cases/waterfall-descriptor.mir"),
     );
-    assert_contains(&ran.err, "waterfall");
+    assert_contains(&ran.err, "needs `%rsrc` in SGPRs, but lanes may differ there");
 }

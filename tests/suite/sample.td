@@ -11,7 +11,7 @@ def : ClassFor<vgpr, Either<[s16, s32]>, word>;
 def Commutative : Property;
 
 defvar names = !foreach(name, ["add", "mul"], !toupper(name));
-class Binary<Role role, list<Property> properties = []> { dag Inputs = (ins role:$a, role:$b); }
+class Binary<Role role, string second = "b"> { dag Inputs = !dag(ins, [role, role], ["a", second]); }
 multiclass Pair<int shift> {
   def _GENERIC : Generic<(outs T0:$dst), Binary<T0>.Inputs, [Commutative]>;
   let Needs = !if(!gt(!shl(1, shift), 2), [Fast], []<Condition>) in
