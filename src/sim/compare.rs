@@ -4,8 +4,8 @@ use super::memory::{Address, Memory, Space};
 use super::number::{Num, mask};
 use super::program::Program;
 use super::wave::{Sighting, Wave};
-use crate::mir::FloatFormat;
-use crate::primitives::{PhysReg, RegFile};
+use crate::mir::{FloatFormat, Function};
+use crate::primitives::{Bank, PhysReg, RegFile};
 use crate::text::print::inst_text;
 
 /// One value that differs.
@@ -100,6 +100,10 @@ impl Outcome<'_> {
     }
 
     fn sighting_difference(&self, result: &Outcome<'_>, lanes: &[u32]) -> Option<Difference> {
+        let was_mask = |given: &Sighting| -> bool {
+            let function: &Function = result.program.function;
+            function.all_operands(given.inst)[given.operand].reg().is_some_and(|reg| function[reg].bank == Bank::Vcc)
+        };
         let found = |lane: u32, index: usize, wanted: &Sighting| -> Option<Vec<Num>> {
             let given: &Sighting = result.wave.sightings[lane as usize].get(index)?;
             // Selected code does not say which scalars are lane masks.
@@ -107,7 +111,7 @@ impl Outcome<'_> {
                 && !wanted.is_scalar
                 && given.is_scalar
                 && given.bits > 1
-                && self.program.function.progress.banks_selected;
+                && (self.program.function.progress.banks_selected || was_mask(given));
             Some(if is_mask {
                 vec![given.dwords.get(lane as usize / 32)?.map(|bits| bits >> (lane % 32) & 1)]
             } else {

@@ -67,8 +67,8 @@ impl<'a> Program<'a> {
                 u32::from(target.tables[info.class].bits).max(info.ty.bits())
             };
             match info.bank {
-                Bank::Vcc => (Storage::Mask, target.wave_size()),
-                Bank::Sgpr => (Storage::Scalar, bits),
+                Bank::Vcc if !info.ty.is_none() => (Storage::Mask, target.wave_size()),
+                Bank::Sgpr | Bank::Vcc => (Storage::Scalar, bits),
                 _ => (Storage::Lanes, bits),
             }
         };

@@ -84,6 +84,10 @@ pub fn decode(name: &str) -> Option<Action> {
             let bit: Num = x.raw(x.inputs[0], x.first_lane(), lane, 1);
             x.set(x.results[0], lane, bit);
         }),
+        "S_INVERSE_BALLOT_U32" | "S_INVERSE_BALLOT_U64" => once(|x| {
+            let set: Num = x.raw(x.inputs[0], 0, 0, x.size());
+            x.set_lane_mask(x.results[0], set);
+        }),
         "llvm.amdgcn.wavefrontsize" => per_lane(|x, lane| x.set(x.results[0], lane, Num::of(x.size()))),
         "V_MBCNT_LO_U32_B32_e64" | "llvm.amdgcn.mbcnt.lo" => count_below(0),
         "V_MBCNT_HI_U32_B32_e64" | "llvm.amdgcn.mbcnt.hi" => count_below(32),
