@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use indexmap::IndexMap;
 
 use crate::analysis::Cfg;
-use crate::mir::{Function, Source};
+use crate::mir::{Function, FunctionInfo, Source};
 use crate::options::Error;
 use crate::pipeline::{Selection, Selector, check_triple};
 use crate::remark::{InputPlace, Remark};
@@ -55,22 +55,31 @@ impl Selector {
         let start: Instant = Instant::now();
         let file: MirFile<'_> = self.split(name, text)?;
         let mut times: IndexMap<&'static str, Duration> = IndexMap::from([("read", start.elapsed())]);
-        let parts: Vec<Result<Output, Error>> =
-            in_parallel(self.options.threads, file.documents.len(), |index| self.process_function(&file, index));
-        let mut output: Output = Output::default();
-        output.text.reserve(
-            file.ir_text.map_or(0, str::len) + 16 + parts.iter().flatten().map(|part| part.text.len()).sum::<usize>(),
-        );
+        let mut output: Output = Output { text: String::with_capacity(text.len() * 2), ..Output::default() };
         output.text.extend(file.ir_text.into_iter().flat_map(|ir| ["--- ", ir.trim_ascii_end(), "\n...\n"]));
-        if output.text.contains('\r') {
+        if memchr::memchr(b'\r', output.text.as_bytes()).is_some() {
             output.text = output.text.replace("\r\n", "\n");
         }
-        for part in parts {
-            let Output { text, remarks, report, times: own } = part?;
-            output.text.push_str(&text);
-            output.remarks.extend(remarks);
-            output.report.push_str(&report);
-            own.into_iter().for_each(|(phase, time)| *times.entry(phase).or_default() += time);
+        let mut add_times = |own: &mut Vec<(&'static str, Duration)>| {
+            own.drain(..).for_each(|(phase, time)| *times.entry(phase).or_default() += time);
+        };
+        if self.options.threads < 2 {
+            for index in 0..file.documents.len() {
+                self.process_function(&file, index, &mut output)?;
+                add_times(&mut output.times);
+            }
+        } else {
+            let alone = |index: usize| -> Result<Output, Error> {
+                let mut part: Output = Output::default();
+                self.process_function(&file, index, &mut part).map(|()| part)
+            };
+            for part in in_parallel(self.options.threads, file.documents.len(), alone) {
+                let Output { text, remarks, report, mut times } = part?;
+                output.text.push_str(&text);
+                output.remarks.extend(remarks);
+                output.report.push_str(&report);
+                add_times(&mut times);
+            }
         }
         output.times = times.into_iter().collect();
         Ok(output)
@@ -117,17 +126,22 @@ impl Selector {
         }
     }
 
-    fn process_function(&self, file: &MirFile<'_>, index: usize) -> Result<Output, Error> {
+    /// Adds one function to `output`.
+    fn process_function(&self, file: &MirFile<'_>, index: usize, output: &mut Output) -> Result<(), Error> {
         let start: Instant = Instant::now();
-        let (Document { function: input, keys }, cfg): (Document<'_>, Cfg) = self.read_function(file, index)?;
-        let reading: Duration = start.elapsed();
-        let Selection { function, mut remarks, report, mut times } = self.run(&input, cfg, &self.options.passes)?;
+        let (Document { function, keys }, cfg): (Document<'_>, Cfg) = self.read_function(file, index)?;
+        let (before, reading): (FunctionInfo, Duration) = (function.info.clone(), start.elapsed());
+        let read_again = || Ok(file.read(index, &self.tables)?.function);
+        let Selection { function, mut remarks, report, times } =
+            self.run_in_place(function, cfg, &self.options.passes, read_again)?;
         locate(&mut remarks, file, index);
-        let (start, mut text): (Instant, String) =
-            (Instant::now(), String::with_capacity(4096 + function.insts.len() * 144));
-        Printer::new(&function, &self.tables, &mut text).document(&keys, &input.info, self.options.simplify);
-        times.extend([("read", reading), ("print", start.elapsed())]);
-        Ok(Output { text, remarks, report, times })
+        let start: Instant = Instant::now();
+        output.text.reserve(4096 + function.insts.len() * 144);
+        Printer::new(&function, &self.tables, &mut output.text).document(&keys, &before, self.options.simplify);
+        output.times.extend(times.into_iter().chain([("read", reading), ("print", start.elapsed())]));
+        output.remarks.extend(remarks);
+        output.report.push_str(&report);
+        Ok(())
     }
 }
 

@@ -126,14 +126,26 @@ impl Selector {
     }
 
     /// Runs passes on a function that has been verified.
-    pub(crate) fn run(&self, input: &Function, mut cfg: Cfg, passes: &[Pass]) -> Result<Selection, Error> {
-        let _span: tracing::span::EnteredSpan = tracing::info_span!("function", name = input.name).entered();
+    pub(crate) fn run(&self, input: &Function, cfg: Cfg, passes: &[Pass]) -> Result<Selection, Error> {
+        self.run_in_place(input.clone(), cfg, passes, || Ok(input.clone()))
+    }
+
+    /// As `run`. After a failure, `original` gives the function as it came in.
+    pub(crate) fn run_in_place(
+        &self,
+        mut function: Function,
+        mut cfg: Cfg,
+        passes: &[Pass],
+        original: impl Fn() -> Result<Function, Error>,
+    ) -> Result<Selection, Error> {
+        let _span: tracing::span::EnteredSpan = tracing::info_span!("function", name = function.name).entered();
         let mut clock: Instant = Instant::now();
-        let (target, mut function): (Subtarget<'_>, Function) = (self.subtarget(input)?, input.clone());
+        let target: Subtarget<'_> = self.subtarget(&function)?;
+        let has_work: bool = !function.progress.failed && !function.layout.is_empty();
         function.dialect = self.dialect;
         let mut log: Log = Log { events: self.options.remark_on_success.then(Vec::new), ..Log::default() };
         let mut times: Vec<(&'static str, Duration)> = Vec::with_capacity(passes.len());
-        for &pass in passes.iter().filter(|_| !input.progress.failed && !input.layout.is_empty()) {
+        for &pass in passes.iter().filter(|_| has_work) {
             let _span: tracing::span::EnteredSpan = tracing::debug_span!("stage", name = pass.name()).entered();
             if cfg.order.len() != function.layout.len() {
                 cfg = Cfg::new(&function);
@@ -146,7 +158,7 @@ impl Selector {
             tracing::debug!(instructions = function.insts.len(), failures = log.failures.len(), "done");
             times.push((pass.name(), std::mem::replace(&mut clock, Instant::now()).elapsed()));
             if !log.failures.is_empty() {
-                function = input.clone();
+                function = original()?;
                 function.progress.failed = true;
                 break;
             }
@@ -159,7 +171,7 @@ impl Selector {
             arguments::record_padding(&mut function, &target);
         }
         let reporter: Reporter<'_> =
-            Reporter { function: &input.name, info: &input.info, target: &target, choice: &self.choice };
+            Reporter { function: &function.name, info: &function.info, target: &target, choice: &self.choice };
         let events = log.events.into_iter().flatten().map(|event| reporter.event(event));
         Ok(Selection {
             remarks: events.chain(log.failures.into_iter().map(|failure| reporter.failure(failure))).collect(),

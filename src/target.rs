@@ -126,7 +126,7 @@ impl Tables {
     }
 
     /// Whether the instruction does nothing but define registers that nothing uses.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_dead(&self, function: &Function, inst: InstId) -> bool {
         const PINNED: Properties =
             property::SIDE_EFFECTS.or(property::MAY_STORE).or(property::TERMINATOR).or(property::DEBUG);
@@ -136,8 +136,10 @@ impl Tables {
                 _ => !operand.is_def() || operand.flags().has(RegFlags::DEAD),
             }
         };
-        function.all_operands(inst).iter().all(is_unused)
+        // Nearly always the first operand decides.
+        function.results(inst).iter().all(is_unused)
             && !self.is(function[inst].opcode, PINNED)
+            && function.all_operands(inst).iter().all(is_unused)
             && function.memory_of(inst).iter().all(|memory| memory.is_simple())
     }
 }

@@ -99,8 +99,8 @@ impl Cx<'_> {
             input.reg().is_none()
                 && declared.get(index).or(declared.last()).is_some_and(|operand| operand.1.is_generic())
         };
-        let coerced: Option<Operands> =
-            inputs.iter().enumerate().any(is_literal).then(|| self.with_constants(def, results, inputs));
+        let coerced: Option<Operands> = (def.form != Form::Machine && inputs.iter().enumerate().any(is_literal))
+            .then(|| self.with_constants(def, results, inputs));
         let first: usize = self.f.operands.len();
         self.f.operands.extend(results.iter().map(|result| result.with_flags(result.flags().or(RegFlags::DEF))));
         for input in coerced.as_deref().unwrap_or(inputs) {

@@ -97,7 +97,7 @@ impl Cx<'_> {
         let steps: &[Step] = entry.matching.of(&tables.steps);
         let (mut distance, mut reason): (usize, Option<String>) = (0, None);
         for (index, step) in steps.iter().enumerate() {
-            if self.holds(*step) {
+            if self.holds(step) {
                 continue;
             }
             reason = reason.or_else(|| Some(self.mismatch(*step)));

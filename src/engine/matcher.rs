@@ -2,8 +2,9 @@
 
 use super::cx::{Cx, Event, Focus};
 use crate::builtin::property;
-use crate::mir::{Flags, Inst, InstId, Operand, RegInfo};
-use crate::rules::tables::{Arg, Entry, Filter, FragmentId, Opcode, OpcodeDef, ROOT_SLOTS, Slot, Span, Step};
+use crate::mir::{Flags, Inst, InstId, Operand};
+use crate::primitives::Shape;
+use crate::rules::tables::{Arg, Entry, Filter, FragmentId, Opcode, OpcodeDef, ROOT_SLOTS, Slot, Span, Step, Tables};
 use crate::text::print::inst_text;
 
 const FRAME: usize = Slot::MAX as usize + 1;
@@ -27,12 +28,14 @@ impl Cx<'_> {
         }
         let inst: &Inst = &self.f[self.focus.root];
         let operands: &[Operand] = inst.operands.of(&self.f.operands);
-        let declared: usize = usize::from(self.tables[inst.opcode].results.min(inst.results.min(255) as u8));
-        let shown = operands[..declared].iter().chain(&operands[inst.results.into()..]);
-        self.slots[self.base..self.base + ROOT_SLOTS]
-            .iter_mut()
-            .zip(shown)
-            .for_each(|(slot, operand)| *slot = *operand);
+        let declared: usize = inst.results.min(self.tables[inst.opcode].results.into()).into();
+        let slots: &mut [Operand] = &mut self.slots[self.base..self.base + ROOT_SLOTS];
+        if declared == inst.results.into() {
+            slots.iter_mut().zip(operands).for_each(|(slot, operand)| *slot = *operand);
+        } else {
+            let shown = operands[..declared].iter().chain(&operands[inst.results.into()..]);
+            slots.iter_mut().zip(shown).for_each(|(slot, operand)| *slot = *operand);
+        }
         outer
     }
 
@@ -46,7 +49,7 @@ impl Cx<'_> {
         if entries.1 == 0 {
             return None;
         }
-        let (outer, first_late): (usize, usize) = (self.load_root(), self.late.len());
+        let (outer, first_late): (usize, usize) = (self.base, self.late.len());
         let entry: Option<Entry> = self.find(&self.tables[opcode], entries, state);
         if let Some(entry) = entry {
             if self.log.events.is_some() {
@@ -66,10 +69,8 @@ impl Cx<'_> {
         let (focus, opcode, first_late): (Focus, Opcode, usize) =
             (self.enter(inst), self.f[inst].opcode, self.late.len());
         let outer: usize = self.base;
-        let entry: Option<Entry> = self.as_expansion(|cx| {
-            cx.load_root();
-            cx.find(&cx.tables[opcode], cx.tables.entries_of(opcode, cx.stage), state)
-        });
+        let entry: Option<Entry> =
+            self.as_expansion(|cx| cx.find(&cx.tables[opcode], cx.tables.entries_of(opcode, cx.stage), state));
         self.late.truncate(first_late);
         (self.base, self.focus) = (outer, focus);
         entry
@@ -82,36 +83,57 @@ impl Cx<'_> {
         self.log.events.get_or_insert_default().push(event);
     }
 
+    /// Loads the root only once a rule has steps to run, as most legal instructions need none.
     #[inline]
     fn find(&mut self, def: &OpcodeDef, entries: Span, state: u8) -> Option<Entry> {
+        let (tables, inst): (&Tables, &Inst) = (self.tables, &self.f[self.focus.root]);
+        let operands: &[Operand] = inst.operands.of(&self.f.operands);
+        let further_results: usize = inst.results.saturating_sub(def.results.into()).into();
         let probe = |slot: Slot| -> (u64, u8) {
-            let info: Option<&RegInfo> = self.slot(slot).reg().filter(|_| def.operands.1 > 0).map(|reg| &self.f[reg]);
-            info.map_or((u64::MAX, u8::MAX), |info| (info.shape.bit(), info.bank.bit()))
+            let index: usize = usize::from(slot) + if slot < def.results { 0 } else { further_results };
+            match operands.get(index) {
+                Some(Operand::Reg { reg, .. }) => (self.f[*reg].shape.bit(), self.f[*reg].bank.bit()),
+                _ => (u64::MAX, u8::MAX),
+            }
         };
-        let [(shape0, bank0), (shape1, bank1)]: [(u64, u8); 2] = def.probes.map(probe);
-        let tables = self.tables;
-        for (Filter(shapes, banks, wanted, needs), entry) in
-            entries.of(&tables.filters).iter().zip(entries.of(&tables.entries))
-        {
+        let ((shape0, bank0), (shape1, bank1)): ((u64, u8), (u64, u8)) = (probe(def.probes[0]), probe(def.probes[1]));
+        // For common types, a filter has said all that a step on a probed operand could.
+        let is_exact: bool = (shape0 | shape1) & Shape::RARE.bit() == 0;
+        let is_settled = |step: &&Step| matches!(step, Step::HasKind(slot, _) if is_exact && def.probes.contains(slot));
+        let mut is_loaded: bool = false;
+        for (index, Filter(shapes, banks, wanted, needs)) in entries.of(&tables.filters).iter().enumerate() {
             let fits: bool = (shapes[0] & shape0 != 0)
                 & (shapes[1] & shape1 != 0)
                 & (banks[0] & bank0 != 0)
                 & (banks[1] & bank1 != 0);
-            if fits && wanted & !state == 0 && self.has(*needs) && self.first_mismatch(entry.matching).is_none() {
+            if !fits || wanted & !state != 0 || !self.has(*needs) {
+                continue;
+            }
+            let entry: &Entry = &tables.entries[entries.0 as usize + index];
+            let steps: &[Step] = entry.matching.of(&tables.steps);
+            let steps: &[Step] = &steps[steps.iter().take_while(is_settled).count()..];
+            if steps.is_empty() && entry.emit.1 == 0 {
+                return Some(*entry);
+            }
+            if !std::mem::replace(&mut is_loaded, true) {
+                self.load_root();
+            }
+            if self.all_hold(steps) {
                 return Some(*entry);
             }
         }
         None
     }
 
-    /// Runs matching steps. If one fails, undoes the others and gives its index.
-    #[inline]
-    pub(super) fn first_mismatch(&mut self, steps: Span) -> Option<usize> {
+    /// Runs matching steps. If one fails, undoes the others.
+    fn all_hold(&mut self, steps: &[Step]) -> bool {
         let (first_late, memory): (usize, Span) = (self.late.len(), self.focus.memory);
-        let failed: usize = steps.of(&self.tables.steps).iter().position(|step| !self.holds(*step))?;
-        self.late.truncate(first_late);
-        self.focus.memory = memory;
-        Some(failed)
+        let matches: bool = steps.iter().all(|step| self.holds(step));
+        if !matches {
+            self.late.truncate(first_late);
+            self.focus.memory = memory;
+        }
+        matches
     }
 
     #[inline]
@@ -125,10 +147,10 @@ impl Cx<'_> {
     }
 
     /// Runs a step that builds nothing itself.
-    #[inline]
-    pub(super) fn holds(&mut self, step: Step) -> bool {
+    #[inline(always)]
+    pub(super) fn holds(&mut self, step: &Step) -> bool {
         let tables = self.tables;
-        match step {
+        match *step {
             Step::HasKind(slot, kind) => {
                 self.slot(slot).reg().is_some_and(|reg| self.target.reg_is(&self.f[self.f.resolve(reg)], kind))
             }
@@ -180,15 +202,18 @@ impl Cx<'_> {
         Some(())
     }
 
+    #[inline(never)]
     fn enter_fragment(&mut self, fragment: FragmentId, value: Operand, first: Slot) -> bool {
         let (outer, tables): (usize, _) = (self.base, self.tables);
         self.base += usize::from(first);
         self.store(0, value);
-        let case: Option<&Entry> = tables[fragment]
-            .cases
-            .of(&tables.entries)
-            .iter()
-            .find(|case| self.has(case.needs) && self.first_mismatch(case.matching).is_none());
+        let source: Option<Opcode> = value.reg().and_then(|reg| self.def(reg)).map(|def| self.f[def].opcode);
+        let case: Option<&Entry> = tables[fragment].cases.of(&tables.entries).iter().find(|case| {
+            let steps: &[Step] = case.matching.of(&tables.steps);
+            let is_ruled_out: bool =
+                matches!(steps, [Step::Open { value: 0, opcode, .. }, ..] if Some(*opcode) != source);
+            !is_ruled_out && self.has(case.needs) && self.all_hold(steps)
+        });
         self.late.extend(case.filter(|case| case.emit.1 > 0).map(|case| (case.emit, self.base)));
         self.base = outer;
         case.is_some()
@@ -249,11 +274,11 @@ impl Cx<'_> {
                     (Operand::Reg { reg, .. }, value) => self.replace(reg, value),
                     _ => {}
                 },
-                Step::Call(native, ..) if !self.holds(*step) => {
+                Step::Call(native, ..) if !self.all_hold(std::slice::from_ref(step)) => {
                     return self.fail(format!("`{}` cannot handle it", tables.name(tables[native].name)));
                 }
                 Step::Call(..) => {}
-                other => _ = self.holds(other),
+                _ => _ = self.all_hold(std::slice::from_ref(step)),
             }
         }
         Some(())

@@ -81,7 +81,7 @@ impl Cx<'_> {
         self.slots[self.base + usize::from(slot)]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn evaluate(&self, arg: Arg) -> Operand {
         match arg {
             Arg::At(slot) | Arg::Root(slot) => match self.slot(slot) {
@@ -89,6 +89,12 @@ impl Cx<'_> {
                 value => value,
             },
             Arg::Int(value) => Operand::Imm(value),
+            _ => self.evaluate_rarer(arg),
+        }
+    }
+
+    fn evaluate_rarer(&self, arg: Arg) -> Operand {
+        match arg {
             Arg::Real(bits) => Operand::Float(FloatFormat::Double, bits),
             Arg::Type(ty) => ty.into(),
             Arg::Compare(test) => test.into(),
@@ -105,7 +111,7 @@ impl Cx<'_> {
             Arg::Op(opcode) => self.target.pick(opcode).into(),
             Arg::Setting(setting) => self.setting(setting).into(),
             Arg::Holds(condition) => self.has(condition).into(),
-            Arg::Infer => Operand::None,
+            Arg::Infer | Arg::At(_) | Arg::Root(_) | Arg::Int(_) => Operand::None,
         }
     }
 }

@@ -26,6 +26,13 @@ pub fn is_inline(cx: &Cx<'_>, value: i64, bits: u32) -> bool {
 pub fn fit_limits(cx: &mut Cx<'_>, inst: InstId) {
     let opcode: Opcode = cx.f[inst].opcode;
     let is_vector: bool = cx.tables.is(opcode, property::VECTOR_ALU);
+    let may_be_limited = |(OperandDef(_, role), operand): (&OperandDef, &Operand)| -> bool {
+        matches!(role, Role::OfClass(_)) && operand.reg().is_none_or(|reg| is_vector && cx.f[reg].bank != Bank::Vgpr)
+    };
+    let declared = cx.tables.operands_of(opcode).iter().zip(cx.f.all_operands(inst));
+    if !declared.skip(cx.tables[opcode].results.into()).any(may_be_limited) {
+        return;
+    }
     let bus: usize = match is_vector {
         true if cx.tables.is(opcode, property::ONE_SCALAR_INPUT) => 1,
         true => cx.setting(setting::CONSTANT_BUS_LIMIT) as usize,

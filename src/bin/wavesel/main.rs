@@ -78,6 +78,8 @@ fn run(arguments: impl IntoIterator<Item = OsString>, streams: &mut Streams<'_>)
 }
 
 fn main() -> ExitCode {
+    // Once a large block has been freed, glibc keeps freed memory, so each function reuses the last one's pages.
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(30 << 20)));
     if let Some(level) = std::env::var("WAVESEL_LOG").ok().and_then(|level| level.parse::<tracing::Level>().ok()) {
         tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).init();
     }

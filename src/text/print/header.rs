@@ -169,7 +169,8 @@ impl Printer<'_> {
         for reg in (0..self.function.regs.len() as u32).map(VReg) {
             let is_live_in = || self.function.info.live_ins.iter().any(|live_in| live_in.1 == Some(reg));
             let is_named: bool = self.function.def_of(reg).is_some() || self.function[reg].uses > 0 || is_live_in();
-            let says_nothing: bool = simplify && self.function[reg].bank == Bank::None && self.function.def_of(reg).is_some();
+            let says_nothing: bool =
+                simplify && self.function[reg].bank == Bank::None && self.function.def_of(reg).is_some();
             if is_named && !says_nothing && self.function[reg].name == TextId::NONE {
                 self.put("  - { id: ");
                 self.number(reg.0);

@@ -54,8 +54,11 @@ impl<'a, 't> Reader<'a, 't> {
     }
 
     pub fn body(&mut self, text: &'a str, first_line: u32) -> Read<'a, ()> {
-        self.function.insts.reserve(text.len() / 40);
-        self.function.operands.reserve(text.len() / 12);
+        // Room for what the stages add, too. It costs nothing until it is touched, and saves moving it all.
+        let expected: usize = (text.len() / 40).min(1 << 18);
+        self.function.insts.reserve(expected * 2);
+        self.function.regs.reserve(expected * 3);
+        self.function.operands.reserve(expected * 14);
         // With whether the block lists its successors.
         let mut layout: Vec<(BlockId, bool)> = Vec::new();
         for (line, number) in lines(text).zip(first_line..) {

@@ -37,20 +37,20 @@ foreach name = ["append", "consume"] in
 
 // The offset's fields: the counter from bit 2, two flags from bit 8, the kind of shader from bit 10 until gfx11,
 // the operation at bit 12, and from gfx10 on the number of dwords, less one, from bit 14.
-def field : Macro<(ins $value, $mask, $at), (shift_left (bit_and $value, $mask), $at)>;
+def packed_field : Macro<(ins $value, $mask, $at), (shift_left (bit_and $value, $mask), $at)>;
 class OrderedCount<int operation, dag more, list<Condition> needs, list<dag> when = []>
     : Do<[], (do (set M0, (COPY $address)),
-                 (DS_ORDERED_COUNT $value, (bit_or (bit_or (field $index, 63, 2), (field $releases, 1, 8)),
-                                                   (bit_or (field $is_done, 1, 9), (bit_or !shl(operation, 12), more))))),
+                 (DS_ORDERED_COUNT $value, (bit_or (bit_or (packed_field $index, 63, 2), (packed_field $releases, 1, 8)),
+                                                   (bit_or (packed_field $is_done, 1, 9), (bit_or !shl(operation, 12), more))))),
          needs, when>;
 defvar ordered_dwords = [(set $dwords, (shift_right $index, 24)), (within $dwords, 1, 4)];
 foreach name = ["add", "swap"] in {
   defvar operation = !eq(name, "swap");
   def ds_ordered_#name : Selects<[!cast<Opcode>("amdgcn_ds_ordered_"#name)], [
-    OrderedCount<operation, (field (minus $dwords, 1), 3, 14), [Gfx11Up], ordered_dwords>,
-    OrderedCount<operation, (bit_or (field (minus $dwords, 1), 3, 14), (field (shader_code), 3, 10)), [Gfx10Up],
+    OrderedCount<operation, (packed_field (minus $dwords, 1), 3, 14), [Gfx11Up], ordered_dwords>,
+    OrderedCount<operation, (bit_or (packed_field (minus $dwords, 1), 3, 14), (packed_field (shader_code), 3, 10)), [Gfx10Up],
                  ordered_dwords>,
-    OrderedCount<operation, (field (shader_code), 3, 10), [BeforeGfx10]>,
+    OrderedCount<operation, (packed_field (shader_code), 3, 10), [BeforeGfx10]>,
   ]>;
 }
 
