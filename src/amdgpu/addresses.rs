@@ -1,6 +1,6 @@
 //! The addresses of globals, and the registers that lead to private memory.
 
-use crate::builtin::{constant, op};
+use crate::builtin::{class, condition, constant, op};
 use crate::engine::Cx;
 use crate::mir::{Access, CallingConvention, Global, MemOperand, Operand, VReg, ops};
 use crate::primitives::{PhysReg, Ty};
@@ -100,8 +100,18 @@ pub fn set_stack_pointer(cx: &mut Cx<'_>, value: VReg) -> Option<()> {
     Some(())
 }
 
-pub fn scratch_descriptor(cx: &Cx<'_>) -> Option<PhysReg> {
-    cx.f.info.scratch_descriptor.or_else(|| PhysReg::from_name("private_rsrc_reg"))
+/// A kernel with stack objects keeps the descriptor that the runtime gives it. Any other gets one from frame
+/// lowering, under a placeholder that only a copy may read.
+pub fn scratch_descriptor(cx: &mut Cx<'_>) -> Option<Operand> {
+    let is_given: bool = (cx.has(condition::IS_HSA) || cx.has(condition::IS_MESA)) && cx.has(condition::IS_KERNEL);
+    let info = &mut cx.f.info;
+    if info.scratch_descriptor.is_none() && is_given && !info.stack.is_empty() {
+        info.scratch_descriptor = info.arguments.get("privateSegmentBuffer").and_then(|argument| argument.reg);
+    }
+    Some(match info.scratch_descriptor {
+        Some(chosen) => chosen.into(),
+        None => cx.build_in(op::COPY, class::SGPR_128, ops![PhysReg::from_name("private_rsrc_reg")?]).into(),
+    })
 }
 
 pub fn shader_code(cx: &Cx<'_>) -> Option<u32> {

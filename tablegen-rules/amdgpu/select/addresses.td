@@ -6,13 +6,12 @@ def select_object_address : Selects<[G_FRAME_INDEX, G_GLOBAL_VALUE], [
 ]>;
 
 def select_wave_address : Selects<[G_AMDGPU_WAVE_ADDRESS], [
-  Do<[InSgpr], (S_LSHR_B32 $a, wave_shift)>,
-  Do<[InVgpr], (V_LSHRREV_B32_e64 wave_shift, $a)>,
+  Rewrite<(InSgpr (self (WaveOffset $wave))), (S_LSHR_B32 $wave, wave_shift)>,
+  Rewrite<(InVgpr (self (WaveOffset $wave))), (V_LSHRREV_B32_e64 wave_shift, $wave)>,
 ]>;
 
 def restore_stack : Selects<[G_STACKRESTORE], [
   Do<[], (set_stack_pointer $a), [UsesFlatScratch]>,
-  Rewrite<(G_STACKRESTORE (G_AMDGPU_WAVE_ADDRESS InSgpr:$wave)), (set_stack_pointer $wave)>,
   Do<[], (set_stack_pointer (S_LSHL_B32 $a, wave_shift))>,
 ]>;
 

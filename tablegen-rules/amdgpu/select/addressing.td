@@ -1,7 +1,7 @@
 // How each memory unit forms an address, as fragments.
 
 let Module = "amdgpu::addresses" in
-def scratch_descriptor : Function<(ins), "the descriptor of private memory">;
+def scratch_descriptor : Action<(ins), "the descriptor of private memory">;
 
 // An SGPR, or the SGPR that a VGPR is a copy of.
 def ScalarSource : Fragment<[Case<(is $x), (is $source), [(set $source, (uncopied $x)), (matches $source, InSgpr)]>]>;
@@ -104,9 +104,12 @@ def ScratchPerLane : Fragment<[
   Case<(imm $n), (yield (V_MOV_B32_e32 (bit_and $n, -4096)), (bit_and $n, most_buffer_offset)), [(no (equal $n, -1))]>,
   Case<(ScratchBufferBase (FrameOrRegister $base), $n), (yield $base, $n)>,
 ]>;
+// A kernel's stack pointer is a placeholder as yet, which only a copy may read.
+def WaveOffset : Fragment<[Case<(is $x), (sreg_32 (COPY $x)), needs = [IsEntry]>, Case<(is $x), (is $x)>]>;
 def ScratchPerWave : Fragment<[
-  Case<(G_AMDGPU_WAVE_ADDRESS $wave), (yield $wave, 0)>,
-  Case<(G_PTR_ADD (G_AMDGPU_WAVE_ADDRESS $wave), (imm $n)), (yield $wave, $n), [(within $n, 0, most_buffer_offset)]>,
+  Case<(G_AMDGPU_WAVE_ADDRESS (WaveOffset $wave)), (yield $wave, 0)>,
+  Case<(G_PTR_ADD (G_AMDGPU_WAVE_ADDRESS (WaveOffset $wave)), (imm $n)), (yield $wave, $n),
+       [(within $n, 0, most_buffer_offset)]>,
   Case<(imm $n), (yield 0, $n), [(within $n, 0, most_buffer_offset)]>,
 ]>;
 
