@@ -78,7 +78,7 @@ impl<'a> Program<'a> {
         let mut program: Program<'a> =
             Program { function, target, cfg: Cfg::new(function), regs, actions, lds, claimed_uniform: Vec::new() };
         program.find_saved_masks();
-        program.place_lds();
+        program.place_lds(placed.info.lds_bytes);
         Ok(program)
     }
 
@@ -106,8 +106,8 @@ impl<'a> Program<'a> {
     }
 
     /// Gives the other LDS variables addresses in the order of their first use, as llc does.
-    fn place_lds(&mut self) {
-        let (function, mut next): (&Function, u64) = (self.function, self.function.info.lds_bytes.into());
+    fn place_lds(&mut self, taken: u32) {
+        let (function, mut next): (&Function, u64) = (self.function, taken.into());
         for operand in function.all_insts().flat_map(|inst| function.inputs(inst)) {
             let Operand::Symbol { name, .. } = *operand else { continue };
             let (name, global): (&str, Option<&Global>) =

@@ -78,6 +78,9 @@ fn info_patches<'k>(
     if !arguments.is_empty() {
         patches.push(("argumentInfo", patched(find(entries, "argumentInfo"), 4, &arguments)));
     }
+    if let Some(descriptor) = info.scratch_descriptor.filter(|_| !is_new && before.scratch_descriptor.is_none()) {
+        patches.push(patch("scratchRSrcReg", format_args!("'{descriptor}'")));
+    }
     // Adding the key makes llc forget what it took from the IR, so that has to be said too.
     if is_new && !patches.is_empty() {
         let registers = [
