@@ -85,3 +85,13 @@ pub fn read_relative(cx: &mut Cx<'_>, opcode: Opcode, result: VReg, whole: VReg)
     cx.f.add_implicit(inst, Operand::from(whole).with_flags(RegFlags::IMPLICIT));
     cx.submit(inst);
 }
+
+pub fn end_carries(cx: &mut Cx<'_>, sum: VReg) -> Option<()> {
+    const MARKS: [(usize, RegFlags); 2] = [(1, RegFlags::DEAD), (4, RegFlags::KILLED)];
+    let addition: InstId = cx.f.def_of(sum)?;
+    for (index, mark) in MARKS {
+        let carry: Operand = *cx.f.all_operands(addition).get(index)?;
+        cx.f.set_operand(addition, index, carry.with_flags(carry.flags().or(mark)));
+    }
+    Some(())
+}

@@ -73,10 +73,14 @@ def S_ADD_PAIR : Macro<(ins $a, $b), (do
   (set $low, (live (S_ADD_U32 $a_low, $b_low))),
   (REG_SEQUENCE $low, sub0, (S_ADDC_U32 $a_high, $b_high), sub1))>;
 
+let Module = "select::sequences" in
+def end_carries : Action<(ins $sum), "marks the carry into $sum as its last use, and the carry out as unused">;
+
 class VectorPairSum<Opcode starting, Opcode carrying> : Macro<(ins $a, $b), (do
   (set $a_low, (LOW $a)), (set $b_low, (LOW $b)), (set $a_high, (HIGH $a)), (set $b_high, (HIGH $b)),
   (set $low, $carry, (starting $a_low, $b_low)),
-  (REG_SEQUENCE $low, sub0, (carrying $a_high, $b_high, $carry), sub1))>;
+  (set $high, LaneMaskNotExec:$unused, (carrying $a_high, $b_high, $carry)), (end_carries $high),
+  (REG_SEQUENCE $low, sub0, $high, sub1))>;
 def V_ADD_PAIR : VectorPairSum<V_ADD_CO_U32_e64, V_ADDC_U32_e64>;
 def V_SUB_PAIR : VectorPairSum<V_SUB_CO_U32_e64, V_SUBB_U32_e64>;
 
