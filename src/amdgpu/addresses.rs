@@ -104,13 +104,21 @@ pub fn set_stack_pointer(cx: &mut Cx<'_>, value: VReg) -> Option<()> {
 /// lowering, under a placeholder that only a copy may read.
 pub fn scratch_descriptor(cx: &mut Cx<'_>) -> Option<Operand> {
     let is_given: bool = (cx.has(condition::IS_HSA) || cx.has(condition::IS_MESA)) && cx.has(condition::IS_KERNEL);
-    let info = &mut cx.f.info;
-    if info.scratch_descriptor.is_none() && is_given && !info.stack.is_empty() {
-        info.scratch_descriptor = info.arguments.get("privateSegmentBuffer").and_then(|argument| argument.reg);
+    let (placeholder, info): (PhysReg, _) = (PhysReg::from_name("private_rsrc_reg")?, &mut cx.f.info);
+    if info.scratch_descriptor.is_none()
+        && is_given
+        && !info.stack.is_empty()
+        && let Some(given) = info.arguments.get("privateSegmentBuffer").and_then(|argument| argument.reg)
+    {
+        info.scratch_descriptor = Some(given);
+        // Calls pass the placeholder on.
+        for operand in cx.f.operands.iter_mut().filter(|operand| operand.phys() == Some(placeholder)) {
+            *operand = Operand::from(given).with_flags(operand.flags());
+        }
     }
-    Some(match info.scratch_descriptor {
+    Some(match cx.f.info.scratch_descriptor {
         Some(chosen) => chosen.into(),
-        None => cx.build_in(op::COPY, class::SGPR_128, ops![PhysReg::from_name("private_rsrc_reg")?]).into(),
+        None => cx.build_in(op::COPY, class::SGPR_128, ops![placeholder]).into(),
     })
 }
 

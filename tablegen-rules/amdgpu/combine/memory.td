@@ -13,7 +13,8 @@ def load_signed : Combine<(s32 (G_SEXT_INREG (once (G_ZEXTLOAD $address)), $coun
 def add_constant_last : Combines<[G_PTR_ADD], [
   Rewrite<(DsPointer (G_PTR_ADD (imm $base), (imm $n))), (G_CONSTANT (plus $base, $n))>,
   Rewrite<(DsPointer (G_PTR_ADD 0, $index)), (G_INTTOPTR $index)>,
-  Rewrite<(DsPointer (G_PTR_ADD (imm $base), $index)), (G_PTR_ADD (G_INTTOPTR $index), (s32 $base)), needs = [DsAnyBase]>,
+  Rewrite<(DsPointer (G_PTR_ADD (imm $base), $index)), (G_PTR_ADD (G_INTTOPTR $index), (s32 $base)),
+      needs = [DsAnyBase]>,
   Rewrite<(DsPointer (G_PTR_ADD (G_PTR_ADD $base, (imm $n):$offset), $index)),
           (G_PTR_ADD (G_PTR_ADD $base, $index), $offset), [(no (is_constant $index))], [DsAnyBase]>,
 ]>;

@@ -33,7 +33,8 @@ class FlatLoad<FlatForm form, RegisterClass data, list<Condition> needs = [], da
                       !if(form.IsGlobal, [MayLoad], [MayLoad, Divergent]), needs, Opt, more>;
 class FlatStore<FlatForm form, RegisterClass data, list<Condition> needs = []>
     : FlatInstruction<form, (outs),
-                      !con(!if(form.IsScratch, !con((ins data:$vdata), form.Vaddr), !con(form.Vaddr, (ins data:$vdata))),
+                      !con(!if(form.IsScratch, !con((ins data:$vdata), form.Vaddr),
+                          !con(form.Vaddr, (ins data:$vdata))),
                            form.Saddr),
                       [MayStore], needs>;
 class FlatAtomic<FlatForm form, dag results, RegisterClass data, list<Condition> needs, Immediate policy = Opt>
@@ -46,7 +47,8 @@ foreach form = [flat_form, global_form, global_saddr_form, scratch_form, scratch
   foreach store = vector_stores in
     def form.Prefix#"_STORE_"#store.Flat#form.Suffix : FlatStore<form, store.Data>;
   foreach load = high_half_loads in
-    def form.Prefix#"_LOAD_"#load.Flat#"_D16_HI"#form.Suffix : FlatLoad<form, vgpr_32, [Gfx9Up], (ins vgpr_32:$vdst_in)>;
+    def form.Prefix#"_LOAD_"#load.Flat#"_D16_HI"#form.Suffix
+        : FlatLoad<form, vgpr_32, [Gfx9Up], (ins vgpr_32:$vdst_in)>;
   // These store from the high half of a register.
   foreach store = narrow_stores in
     def form.Prefix#"_STORE_"#store.Flat#"_D16_HI"#form.Suffix : FlatStore<form, vgpr_32, [Gfx9Up]>;

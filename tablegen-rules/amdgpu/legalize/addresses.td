@@ -27,7 +27,8 @@ let Module = "amdgpu::addresses" in {
 def LinksLds : Named<"a runtime that places LDS variables when it links", [Not<IsHsa>, Not<IsPal>]>;
 def AbsoluteAddresses : Named<"PAL or Mesa", [AnyOf<[IsPal, IsMesa]>]>;
 
-def absolute_half : Macro<(ins $symbol, $relocation), (s32 (COPY (sreg_32 (S_MOV_B32 (relocated $symbol, $relocation)))))>;
+def absolute_half
+    : Macro<(ins $symbol, $relocation), (s32 (COPY (sreg_32 (S_MOV_B32 (relocated $symbol, $relocation)))))>;
 def from_pc : Macro<(ins $symbol, $low, $high),
                     (p4 (SI_PC_ADD_REL_OFFSET (relocated $symbol, $low), (relocated $symbol, $high)))>;
 
@@ -84,7 +85,8 @@ class Aperture<Register base, int in_arguments, int in_queue> : Fragment<[
 ]>;
 def LocalAperture : Aperture<SRC_SHARED_BASE, 196, 64>;
 def PrivateAperture : Aperture<SRC_PRIVATE_BASE, 192, 68>;
-def ApertureOf : Fragment<[Case<(p3 (LocalAperture $high)), (is $high)>, Case<(p5 (PrivateAperture $high)), (is $high)>]>;
+def ApertureOf
+    : Fragment<[Case<(p3 (LocalAperture $high)), (is $high)>, Case<(p5 (PrivateAperture $high)), (is $high)>]>;
 
 // A segment's null pointer is -1, as 0 is a valid address there.
 def SegmentPointer : Either<[p3, p5]>;

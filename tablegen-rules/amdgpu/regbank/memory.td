@@ -29,8 +29,10 @@ def widen_scalar_sextload : Banks<[G_SEXTLOAD], [
 def split_vector_load : Banks<[G_LOAD], [Do<[SizeFrom<129>], (split_access 128)>]>;
 
 // A buffer instruction takes a uniform address in its descriptor.
-def access_banks : Banks<!listconcat([G_LOAD, G_ZEXTLOAD, G_SEXTLOAD, G_STORE, G_ATOMIC_CMPXCHG, G_AMDGPU_ATOMIC_CMPXCHG],
-                                     !foreach(name, ["XCHG", "ADD", "SUB", "AND", "OR", "XOR", "MAX", "MIN", "UMAX", "UMIN",
+def access_banks
+    : Banks<!listconcat([G_LOAD, G_ZEXTLOAD, G_SEXTLOAD, G_STORE, G_ATOMIC_CMPXCHG, G_AMDGPU_ATOMIC_CMPXCHG],
+                                     !foreach(name,
+                                         ["XCHG", "ADD", "SUB", "AND", "OR", "XOR", "MAX", "MIN", "UMAX", "UMIN",
                                                      "FADD", "FMAX", "FMIN", "UINC_WRAP", "UDEC_WRAP", "USUB_COND",
                                                      "USUB_SAT"], !cast<Opcode>("G_ATOMICRMW_"#name))), [
   OnVector<[Any, S<GlobalPointer>], (places Sgpr:$address), [UsesBufferForGlobal]>,

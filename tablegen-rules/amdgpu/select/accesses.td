@@ -67,29 +67,37 @@ defvar private_modes = [
   Addressing<p5, "SCRATCH", "_SVS", (ScratchAddress (ScratchBases $base, $lanes), $n), both_and_offset,
              [UsesFlatScratch]>,
   Addressing<p5, "SCRATCH", "", (ScratchAddress $lanes, $n), vaddr_and_offset, [UsesFlatScratch]>,
+];
+defvar private_buffer_modes = [
   Addressing<p5, "BUFFER", "_OFFSET", (ScratchPerWave $by, $n),
              (ins (scratch_descriptor):$srsrc, (is $by):$soffset, (is $n):$offset), [UsesBufferScratch]>,
   Addressing<p5, "BUFFER", "_OFFEN", (ScratchPerLane $lanes, $n),
              !con(vaddr_and_offset, (ins (scratch_descriptor):$srsrc, 0:$soffset)), [UsesBufferScratch]>,
 ];
-defvar vector_modes = !listconcat(global_modes, global_buffer_modes, [flat_mode], private_modes);
+defvar vector_modes = !listconcat(global_modes, global_buffer_modes, [flat_mode], private_modes, private_buffer_modes);
+// A buffer interleaves the private memory of the lanes by dwords, so no wider access can use it.
+class ModesFor<Transfer transfer> {
+  list<Addressing> All = !if(!le(transfer.Bits, 32), vector_modes, !listremove(vector_modes, private_buffer_modes));
+}
 
 class InstructionOf<Addressing mode, string operation, string more = ""> {
   Opcode Is = !cast<Opcode>(mode.Prefix#"_"#operation#mode.Suffix#more);
 }
 
 foreach load = vector_loads in
-  def load_#!tolower(load.Flat) : Selects<load.Generics, !foreach(mode, vector_modes,
-    AccessRow<In<[vgpr, agpr], load.Value>, mode, (InstructionOf<mode, "LOAD_"#load.Flat>.Is), [(accesses load.Bits)]>)>;
+  def load_#!tolower(load.Flat) : Selects<load.Generics, !foreach(mode, ModesFor<load>.All,
+    AccessRow<In<[vgpr, agpr], load.Value>, mode, (InstructionOf<mode, "LOAD_"#load.Flat>.Is),
+        [(accesses load.Bits)]>)>;
 
 def HighHalf : Fragment<[Case<(G_LSHR Vgpr32:$whole, 16), (is $whole)>]>;
 foreach store = narrow_stores in
-  def store_high_#!tolower(store.Flat) : Selects<[G_STORE], !foreach(mode, !listremove(vector_modes, global_buffer_modes),
+  def store_high_#!tolower(store.Flat)
+      : Selects<[G_STORE], !foreach(mode, !listremove(vector_modes, global_buffer_modes),
     AccessRow<s32, mode, (InstructionOf<mode, "STORE_"#store.Flat#"_D16_HI">.Is (is $whole):$vdata),
               [(accesses store.Bits), (matches $value, (HighHalf $whole))]>)>;
 
 foreach store = vector_stores in
-  def store_#!tolower(store.Flat) : Selects<[G_STORE], !foreach(mode, vector_modes,
+  def store_#!tolower(store.Flat) : Selects<[G_STORE], !foreach(mode, ModesFor<store>.All,
     AccessRow<store.Value, mode, (InstructionOf<mode, "STORE_"#store.Flat>.Is (is $value):$vdata),
               [(accesses store.Bits)]>)>;
 

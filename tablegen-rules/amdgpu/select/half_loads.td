@@ -18,7 +18,8 @@ foreach load = high_half_loads in {
   def load_high_#!tolower(load.Flat) : Selects<[G_BUILD_VECTOR], !listconcat(
     !foreach(mode, !listremove(vector_modes, global_buffer_modes),
       HighLoad<generic, mode.Points, load.Bits,
-               !setdagop(!con(mode.Operands, KeptHalf<mode>.Operand), InstructionOf<mode, "LOAD_"#load.Flat#"_D16_HI">.Is),
+               !setdagop(!con(mode.Operands, KeptHalf<mode>.Operand),
+                   InstructionOf<mode, "LOAD_"#load.Flat#"_D16_HI">.Is),
                mode.Guard, mode.ModeNeeds>),
     [HighLoad<generic, p3, load.Bits, (!cast<Opcode>("DS_READ_"#load.Ds#"_D16_HI") $base, $n, $low),
               (matches $address, (DsLaneAddress $base, $n))>])>;

@@ -4,7 +4,8 @@ let Module = "amdgpu::addresses" in
 def shader_code : Function<(ins), "ordered counters can tell this kind of shader">;
 
 defvar counters = [amdgcn_ds_append, amdgcn_ds_consume, amdgcn_ds_ordered_add, amdgcn_ds_ordered_swap];
-defvar wave_syncs = !foreach(name, !listconcat(gws_with_value, gws_without_value), !cast<Opcode>("amdgcn_ds_gws_"#name));
+defvar wave_syncs = !foreach(name, !listconcat(gws_with_value, gws_without_value),
+    !cast<Opcode>("amdgcn_ds_gws_"#name));
 defvar loads_to_lds = [amdgcn_global_load_lds, amdgcn_load_to_lds];
 defvar per_lane_accesses = [
   amdgcn_ds_add_gs_reg, amdgcn_ds_sub_gs_reg, amdgcn_ds_read_tr4_b64, amdgcn_ds_read_tr6_b96, amdgcn_ds_read_tr8_b64,
@@ -40,15 +41,18 @@ foreach name = ["append", "consume"] in
 def packed_field : Macro<(ins $value, $mask, $at), (shift_left (bit_and $value, $mask), $at)>;
 class OrderedCount<int operation, dag more, list<Condition> needs, list<dag> when = []>
     : Do<[], (do (set M0, (COPY $address)),
-                 (DS_ORDERED_COUNT $value, (bit_or (bit_or (packed_field $index, 63, 2), (packed_field $releases, 1, 8)),
-                                                   (bit_or (packed_field $is_done, 1, 9), (bit_or !shl(operation, 12), more))))),
+                 (DS_ORDERED_COUNT $value, (bit_or (bit_or (packed_field $index, 63, 2),
+                     (packed_field $releases, 1, 8)),
+                                                   (bit_or (packed_field $is_done, 1, 9),
+                                                       (bit_or !shl(operation, 12), more))))),
          needs, when>;
 defvar ordered_dwords = [(set $dwords, (shift_right $index, 24)), (within $dwords, 1, 4)];
 foreach name = ["add", "swap"] in {
   defvar operation = !eq(name, "swap");
   def ds_ordered_#name : Selects<[!cast<Opcode>("amdgcn_ds_ordered_"#name)], [
     OrderedCount<operation, (packed_field (minus $dwords, 1), 3, 14), [Gfx11Up], ordered_dwords>,
-    OrderedCount<operation, (bit_or (packed_field (minus $dwords, 1), 3, 14), (packed_field (shader_code), 3, 10)), [Gfx10Up],
+    OrderedCount<operation, (bit_or (packed_field (minus $dwords, 1), 3, 14), (packed_field (shader_code), 3, 10)),
+        [Gfx10Up],
                  ordered_dwords>,
     OrderedCount<operation, (packed_field (shader_code), 3, 10), [BeforeGfx10]>,
   ]>;
