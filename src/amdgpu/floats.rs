@@ -8,6 +8,7 @@ use crate::rules::tables::Opcode;
 
 /// Bounds each search through the inputs of inputs.
 const DEPTH: u32 = 5;
+const KEEPS_DENORMALS: u32 = 3;
 
 /// How an instruction comes by its result.
 enum Origin {
@@ -15,10 +16,10 @@ enum Origin {
     Arithmetic,
     /// The same, and never a NaN.
     Number,
-    /// It gives one of its inputs from this position on, and quiets it in the IEEE mode.
+    /// It gives one of its inputs, and quiets it in the IEEE mode.
     Extreme,
-    /// It gives these inputs as they are, but for their signs.
-    Passes(std::ops::Range<usize>),
+    /// It gives inputs as they are, but for their signs: those in the range, at this stride.
+    Passes(std::ops::Range<usize>, usize),
     Unknown,
 }
 
@@ -33,44 +34,49 @@ fn origin(cx: &Cx<'_>, def: InstId) -> Origin {
         op::AMDGCN_FMUL_LEGACY, op::AMDGCN_FMA_LEGACY, op::AMDGCN_FMAD_FTZ, op::AMDGCN_DIV_FMAS, op::AMDGCN_DIV_FIXUP,
         op::AMDGCN_CVT_PKRTZ,
     ];
+    let count: usize = cx.f.inputs(def).len();
     match cx.f[def].opcode {
         op::G_SITOFP | op::G_UITOFP => Origin::Number,
         op::G_AMDGPU_CVT_F32_UBYTE0 | op::G_AMDGPU_CVT_F32_UBYTE1 => Origin::Number,
         op::G_AMDGPU_CVT_F32_UBYTE2 | op::G_AMDGPU_CVT_F32_UBYTE3 => Origin::Number,
         op::G_FMINNUM_IEEE | op::G_FMAXNUM_IEEE | op::G_FMINNUM | op::G_FMAXNUM => Origin::Extreme,
         op::G_AMDGPU_FMED3 | op::G_AMDGPU_CLAMP => Origin::Extreme,
-        op::G_FNEG | op::G_FABS => Origin::Passes(0..1),
-        op::G_SELECT => Origin::Passes(1..3),
-        op::G_BUILD_VECTOR => Origin::Passes(0..cx.f.inputs(def).len()),
+        op::G_FNEG | op::G_FABS => Origin::Passes(0..1, 1),
+        op::G_SELECT => Origin::Passes(1..3, 1),
+        op::G_BUILD_VECTOR if count == 2 => Origin::Passes(0..2, 1),
+        op::G_PHI if count == 4 => Origin::Passes(0..4, 2),
         opcode if ARITHMETIC.contains(&opcode) => Origin::Arithmetic,
         _ => Origin::Unknown,
     }
 }
 
-/// Each of these implies none of the others, but for what `holds` spells out.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Claim {
     NoNan,
     NoSignallingNan,
+    /// No signalling NaN, and no denormal that the mode flushes.
+    Canonical,
 }
 
 fn holds(cx: &Cx<'_>, claim: Claim, x: VReg, depth: u32) -> bool {
     let Some(def) = cx.def(x).filter(|_| depth < DEPTH) else { return false };
-    if cx.f[def].flags.has(Flags::NNAN) {
+    let minds_denormals: bool = claim == Claim::Canonical && denormal_field(cx, cx.ty(x)) != KEEPS_DENORMALS;
+    if cx.f[def].flags.has(Flags::NNAN) && !minds_denormals {
         return true;
     }
     if let Some(value) = cx.float_of(x) {
-        return !value.is_nan();
+        return !value.is_nan() && (!minds_denormals || value == 0.0 || value.abs() >= smallest_normal(cx.ty(x)));
     }
-    let of_input = |claim: Claim, index: usize| -> bool {
-        cx.input(def, index).is_some_and(|input| holds(cx, claim, input, depth + 1))
-    };
+    // Before gfx9 a minimum or maximum lets a denormal through.
+    let settles: bool = cx.has(condition::IEEE_MODE) && (!minds_denormals || cx.has(condition::GFX9_UP));
+    let of_input =
+        |index: usize| -> bool { cx.input(def, index).is_some_and(|input| holds(cx, claim, input, depth + 1)) };
     match origin(cx, def) {
         Origin::Number => true,
         Origin::Arithmetic => claim != Claim::NoNan,
-        Origin::Extreme if claim == Claim::NoSignallingNan && cx.has(condition::IEEE_MODE) => true,
-        Origin::Extreme => (0..cx.f.inputs(def).len()).all(|index| of_input(claim, index)),
-        Origin::Passes(mut inputs) => inputs.all(|index| of_input(claim, index)),
+        Origin::Extreme if claim != Claim::NoNan && settles => true,
+        Origin::Extreme => (0..cx.f.inputs(def).len()).all(of_input),
+        Origin::Passes(inputs, step) => inputs.step_by(step).all(of_input),
         Origin::Unknown => false,
     }
 }
@@ -81,6 +87,28 @@ pub fn is_never_nan(cx: &Cx<'_>, x: VReg) -> bool {
 
 pub fn is_never_signalling(cx: &Cx<'_>, x: VReg) -> bool {
     cx.has(condition::NO_NANS_ANYWHERE) || holds(cx, Claim::NoSignallingNan, x, 0)
+}
+
+pub fn is_canonical(cx: &Cx<'_>, x: VReg) -> bool {
+    holds(cx, Claim::Canonical, x, 0)
+}
+
+fn smallest_normal(ty: Ty) -> f64 {
+    match ty.element_bits() {
+        16 => 2_f64.powi(-14),
+        32 => f32::MIN_POSITIVE.into(),
+        _ => f64::MIN_POSITIVE,
+    }
+}
+
+pub fn is_constant_range(cx: &Cx<'_>, low: VReg, high: VReg) -> bool {
+    cx.float_of(low).zip(cx.float_of(high)).is_some_and(|(low, high)| low < high)
+}
+
+pub fn exact_float_log(cx: &Cx<'_>, x: VReg) -> Option<i64> {
+    const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
+    let bits: u64 = cx.float_of(x).filter(|value| value.is_finite() && *value >= smallest_normal(cx.ty(x)))?.to_bits();
+    (bits.trailing_zeros() >= FRACTION_BITS).then(|| (bits >> FRACTION_BITS) as i64 - i64::from(f64::MAX_EXP - 1))
 }
 
 pub fn may_be_denormal(cx: &Cx<'_>, x: VReg) -> bool {

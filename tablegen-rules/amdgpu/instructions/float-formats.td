@@ -42,6 +42,7 @@ multiclass ThreeForms<RegisterClass dst, list<RegisterClass> sources, list<Condi
                       Environment environment = raising, dag more = clamp_omod, dag more_true16 = clamp_omod_op_sel> {
   defvar whole_dst = WholeRegister<dst>.Class;
   defvar whole_sources = !foreach(source, sources, WholeRegister<source>.Class);
+  let Also = !if(!eq(sources[0], vs_16), [Inputs16], []<Property>) in
   def _e64 : FloatVop<whole_dst, whole_sources, !listconcat(needs, [BeforeGfx11]), environment, more>;
   def _fake16_e64 : FloatVop<whole_dst, whole_sources, !listconcat(needs, [Fake16]), environment, more>;
   def _t16_e64 : FloatVop<dst, sources, !listconcat(needs, [True16]), environment, more_true16>;

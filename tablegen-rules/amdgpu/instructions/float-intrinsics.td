@@ -36,5 +36,8 @@ let Module = "amdgpu::floats" in {
   def denormal_field : Function<(ins $x), "the function's two mode bits for denormals of the type $x">;
   def is_never_nan : Predicate<(ins $x), "$x is never a NaN">;
   def is_never_signalling : Predicate<(ins $x), "$x is never a signalling NaN">;
+  def is_canonical : Predicate<(ins $x), "$x is neither a signalling NaN nor a denormal that the mode flushes">;
+  def is_constant_range : Predicate<(ins $low, $high), "$low and $high are constant floats, in that order">;
+  def exact_float_log : Function<(ins $x), "$x is a constant float, and a normal power of two">;
   def may_be_denormal : Predicate<(ins $x), "the f32 $x may be a denormal that the mode keeps">;
 }

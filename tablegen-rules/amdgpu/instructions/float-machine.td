@@ -126,20 +126,20 @@ foreach stem = ["MINIMUM", "MAXIMUM"] in {
 foreach test = float_tests in {
   defvar more = (ins Opt:$clamp);
   defm V_CMP_#test.Suffix#_F16
-      : ThreeForms<LaneMask, [vs_16, vs_16], more = more, more_true16 = (ins Opt:$clamp, Opt:$op_sel)>;
-  defm V_CMP_#test.Suffix#_F32 : OneForm<LaneMask, [vs_32, vs_32], more = more>;
-  defm V_CMP_#test.Suffix#_F64 : OneForm<LaneMask, [vs_64, vs_64], more = more>;
+      : ThreeForms<LaneMaskNotExec, [vs_16, vs_16], more = more, more_true16 = (ins Opt:$clamp, Opt:$op_sel)>;
+  defm V_CMP_#test.Suffix#_F32 : OneForm<LaneMaskNotExec, [vs_32, vs_32], more = more>;
+  defm V_CMP_#test.Suffix#_F64 : OneForm<LaneMaskNotExec, [vs_64, vs_64], more = more>;
   foreach format = ["F16", "F32"] in
     def S_CMP_#test.Suffix#_#format
-        : ScalarFloat<(outs), (ins sreg_32:$src0, sreg_32:$src1), [RaisesExceptions, SetsCondition], [SCC]>;
+        : ScalarFloat<(outs), (ins sreg_32:$src0, sreg_32:$src1), [SetsCondition], [SCC]>;
 }
 
-def V_CMP_CLASS_F16_e64 : FloatVop<LaneMask, [vs_32], [Plain16], modeless, (ins vs_32:$src1)>;
-def V_CMP_CLASS_F16_fake16_e64 : FloatVop<LaneMask, [vs_32, vs_32], [Fake16], modeless, (ins)>;
-def V_CMP_CLASS_F16_t16_e64 : FloatVop<LaneMask, [vs_16, vs_16], [True16], modeless, (ins Opt:$op_sel)>;
+def V_CMP_CLASS_F16_e64 : FloatVop<LaneMaskNotExec, [vs_32], [Plain16], modeless, (ins vs_32:$src1)>;
+def V_CMP_CLASS_F16_fake16_e64 : FloatVop<LaneMaskNotExec, [vs_32, vs_32], [Fake16], modeless, (ins)>;
+def V_CMP_CLASS_F16_t16_e64 : FloatVop<LaneMaskNotExec, [vs_16, vs_16], [True16], modeless, (ins Opt:$op_sel)>;
 def V_CMP_CLASS_F16 : OneOf<[V_CMP_CLASS_F16_e64, V_CMP_CLASS_F16_fake16_e64, V_CMP_CLASS_F16_t16_e64]>;
-defm V_CMP_CLASS_F32 : OneForm<LaneMask, [vs_32], [], modeless, (ins vs_32:$src1)>;
-defm V_CMP_CLASS_F64 : OneForm<LaneMask, [vs_64], [], modeless, (ins vs_32:$src1)>;
+defm V_CMP_CLASS_F32 : OneForm<LaneMaskNotExec, [vs_32], [], modeless, (ins vs_32:$src1)>;
+defm V_CMP_CLASS_F64 : OneForm<LaneMaskNotExec, [vs_64], [], modeless, (ins vs_32:$src1)>;
 
 //===-- Conversions ---------------------------------------------------------===//
 
@@ -164,6 +164,8 @@ foreach sign = ["I", "U"] in {
   def V_CVT_F64_#sign#"32_e64" : FromInteger<vreg_64>;
   defm V_CVT_PKNORM_#sign#"16_F32" : OneForm<vgpr_32, [vs_32, vs_32], [], modeless, (ins Opt:$clamp)>;
   def V_CVT_PK_#sign#"16_"#sign#"32_e64" : Vop2<vgpr_32, vs_32, vs_32>;
+  def V_CVT_F32_#sign#"32_e32" : FloatValu<(outs vgpr_32:$vdst), (ins vs_32:$src0), [], no_traps>;
+  def V_CVT_#sign#"32_F32_e32" : FloatValu<(outs vgpr_32:$vdst), (ins vs_32:$src0)>;
   def S_CVT_F32_#sign#"32" : ScalarFloat1<[]>;
   def S_CVT_#sign#"32_F32" : ScalarFloat1;
 }
@@ -198,6 +200,7 @@ foreach format = ["F16", "F32"] in {
   foreach stem = ["EXP", "LOG", "RCP", "RSQ", "SQRT"] in
     defm V_S_#stem#_#format : OneForm<sreg_32_xexec, [sreg_32], [PseudoScalarTrans]>;
 }
-foreach name = ["F16_F32", "F32_F16", "HI_F32_F16"] in
-  def S_CVT_#name : ScalarFloat1;
+def S_CVT_F16_F32 : ScalarFloat1;
+def S_CVT_F32_F16 : ScalarFloat1;
+def S_CVT_HI_F32_F16 : ScalarFloat1<[]>;
 def S_CVT_PK_RTZ_F16_F32 : ScalarFloat2;

@@ -40,3 +40,4 @@ def PackedSrc : Fragment<[
 include "amdgpu/instructions/float-formats.td"
 include "amdgpu/instructions/float-machine.td"
 include "amdgpu/instructions/float-intrinsics.td"
+include "amdgpu/instructions/float8.td"

@@ -29,33 +29,26 @@ def select_fptrunc_round : Selects<[G_INTRINSIC_FPTRUNC_ROUND], [
   Do<[Vgpr32, s64], (FPTRUNC_ROUND_F32_F64_PSEUDO $a, (rounding_field $rounding))>,
 ]>;
 
-// Only two values convert to an s1.
-class EqualsTrue<Type from, string value, Opcode op = VectorOp<"CMP_EQ", from>.Op>
-    : Rewrite<(s1 (self (FloatSrc $xm, $x))), (op 0, (float_bits $a, value), $xm, $x)> { let Types = [Mask, from]; }
-
-multiclass IntegerConversions<string sign, Opcode to_integer, Opcode to_float, string true_value> {
+multiclass IntegerConversions<string sign, Opcode to_integer, Opcode to_float> {
   defvar word = sign#"32";
-  defvar from_single = !cast<Opcode>("V_CVT_"#word#"_F32");
   def _from_float : Selects<[to_integer], [
-    FromFloat<s32, s32, from_single>,
+    FromFloat<s32, s32, !cast<Opcode>("V_CVT_"#word#"_F32")>,
     FromFloat<s32, s64, !cast<Opcode>("V_CVT_"#word#"_F64")>,
     FromFloat<s16, s16, !cast<Opcode>("V_CVT_"#sign#"16_F16")>,
-    Rewrite<(Vgpr32 (self (FloatSrc $xm, s16:$x))), (from_single (V_CVT_F32_F16 $xm, $x))>,
+    Rewrite<(Vgpr32 (self (FloatSrc $xm, s16:$x))),
+            (!cast<Opcode>("V_CVT_"#word#"_F32_e32") (V_CVT_F32_F16 $xm, $x))>,
     Do<[Sgpr32, s32], (!cast<Opcode>("S_CVT_"#word#"_F32") $a)>,
-    EqualsTrue<s32, true_value>,
-    EqualsTrue<s64, true_value>,
   ]>;
-  defvar to_single = !cast<Opcode>("V_CVT_F32_"#word#"_e64");
   def _to_float : Selects<[to_float], [
-    Do<[Vgpr32, s32], (to_single $a)>,
+    Do<[Vgpr32, s32], (!cast<Opcode>("V_CVT_F32_"#word#"_e64") $a)>,
     Do<[Vgpr64, s32], (!cast<Opcode>("V_CVT_F64_"#word#"_e64") $a)>,
     Do<[Vgpr16, s16], (!cast<Opcode>("V_CVT_F16_"#sign#"16") $a)>,
-    Do<[Vgpr16, s32], (V_CVT_F16_F32 (to_single $a))>,
+    Do<[Vgpr16, s32], (V_CVT_F16_F32 (!cast<Opcode>("V_CVT_F32_"#word#"_e32") $a))>,
     Do<[Sgpr32, s32], (!cast<Opcode>("S_CVT_F32_"#word) $a)>,
   ]>;
 }
-defm select_signed : IntegerConversions<"I", G_FPTOSI, G_SITOFP, "-1.0">;
-defm select_unsigned : IntegerConversions<"U", G_FPTOUI, G_UITOFP, "1.0">;
+defm select_signed : IntegerConversions<"I", G_FPTOSI, G_SITOFP>;
+defm select_unsigned : IntegerConversions<"U", G_FPTOUI, G_UITOFP>;
 
 def select_frexp_exp : Selects<[amdgcn_frexp_exp], [
   FromFloat<s32, s32, V_FREXP_EXP_I32_F32>,

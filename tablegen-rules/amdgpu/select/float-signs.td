@@ -1,6 +1,6 @@
 // Negations and absolute values that no user folded, as logic on the sign bits.
 
-// `pattern` as the logic operation `stem` with a mask: `signs` for each type, or with AND its complement.
+// `pattern` as the logic operation `stem` with a mask: the sign bits, or for AND all others.
 class SignLogic<dag pattern, string stem> {
   Opcode OnScalars = !cast<Opcode>("S_"#stem#"_B32");
   Opcode OnVectors = !cast<Opcode>("V_"#stem#"_B32_e64");
@@ -17,7 +17,8 @@ class SignLogic<dag pattern, string stem> {
     Rewrite<(Vgpr16 pattern), (OnVectors (S_MOV_B32 HalfMask), $x)>,
     Rewrite<(Vgpr32 pattern), (OnVectors (S_MOV_B32 SingleMask), $x)>,
     Rewrite<(V<v2s16> pattern), (OnVectors (S_MOV_B32 PairMask), $x)>,
-    Rewrite<(Vgpr64 pattern), (REG_SEQUENCE (LOW $x), sub0, (OnVectors (S_MOV_B32 SingleMask), (HIGH $x)), sub1)>,
+    Rewrite<(Vgpr64 pattern), (do (set $high, (HIGH $x)), (set $changed, (OnVectors (S_MOV_B32 SingleMask), $high)),
+                                  (REG_SEQUENCE (LOW $x), sub0, $changed, sub1))>,
   ];
 }
 

@@ -77,6 +77,10 @@ def select_mad_legacy : Selects<[G_FADD], [
 
 //===-- Arithmetic ----------------------------------------------------------===//
 
+// The exponent is an inline constant, or at worst one word, where the power would be two.
+def double_by_power : Select<(Vgpr64 (G_FMUL (FloatSrc $xm, $x), $power)), (V_LDEXP_F64 $xm, $x, 0, (S_MOV_B32 $by)),
+                             [(set $by, (exact_float_log $power)), (no (within $by, -1, 2))]>;
+
 def select_fadd : EitherUnit<[G_FADD, G_STRICT_FADD], 2, "ADD", [PackedHalves<2, "ADD">, PackedSingles<2, "ADD">]>;
 def select_fmul : EitherUnit<[G_FMUL, G_STRICT_FMUL], 2, "MUL", [PackedHalves<2, "MUL">, PackedSingles<2, "MUL">]>;
 def select_fsub : Selects<[G_FSUB, G_STRICT_FSUB],
@@ -134,6 +138,20 @@ def select_div_fixup : ValuSelects<[amdgcn_div_fixup], 3, "DIV_FIXUP">;
 
 //===-- Minimum and maximum -------------------------------------------------===//
 
+// `outer` of `inner`, in one instruction.
+class Nested<Opcode outer, Opcode inner, string stem> {
+  list<Row> Rows = !foreach(type, short_formats, Rewrite<
+    (V<type> (outer (once (InVgpr (inner (FloatSrc $xm, $x), (FloatSrc $ym, $y)))), (FloatSrc $zm, $z))),
+    (VectorOp<stem, type>.Op $xm, $x, $ym, $y, $zm, $z)>);
+}
+class NestedExtremes<Opcode min, Opcode max> : Selects<[min, max], !listconcat(
+  Nested<min, min, "MIN3">.Rows, Nested<max, max, "MAX3">.Rows,
+  Nested<max, min, "MINMAX">.Rows, Nested<min, max, "MAXMIN">.Rows)>;
+def nested_ieee : NestedExtremes<G_FMINNUM_IEEE, G_FMAXNUM_IEEE>;
+def nested_number : NestedExtremes<G_FMINNUM, G_FMAXNUM>;
+def nested_propagating : Selects<[G_FMINIMUM, G_FMAXIMUM], !listconcat(
+  Nested<G_FMINIMUM, G_FMINIMUM, "MINIMUM3">.Rows, Nested<G_FMAXIMUM, G_FMAXIMUM, "MAXIMUM3">.Rows)>;
+
 def select_fmin : EitherUnit<[G_FMINNUM, G_FMINNUM_IEEE, G_FMINIMUMNUM], 2, "MIN", [PackedHalves<2, "MIN">]>;
 def select_fmax : EitherUnit<[G_FMAXNUM, G_FMAXNUM_IEEE, G_FMAXIMUMNUM], 2, "MAX", [PackedHalves<2, "MAX">]>;
 def select_fminimum : EitherUnit<[G_FMINIMUM], 2, "MINIMUM", [PackedHalves<2, "MINIMUM">]>;
@@ -152,13 +170,12 @@ class MaxWithItselfRows<int clamp> {
 def select_clamp : Selects<[G_AMDGPU_CLAMP], MaxWithItselfRows<1>.Rows>;
 
 // Before gfx9 a maximum never flushes, so it takes a multiplication by one.
-class TimesOne<Type type, Opcode op, Condition denormals>
-    : Rewrite<(V<type> (self (FloatSrc $xm, $x))), (op 0, (float_bits $dst, "1.0"), $xm, $x),
-              needs = [BeforeGfx9, Not<denormals>]>;
+class TimesOne<Type type, Opcode op, list<Condition> needs>
+    : Rewrite<(V<type> (self (FloatSrc $xm, $x))), (op 0, (float_bits $dst, "1.0"), $xm, $x), [], needs>;
 def select_canonicalize : Selects<[G_FCANONICALIZE], !listconcat([
-  TimesOne<s16, V_MUL_F16, F16F64Denormals>,
-  TimesOne<s32, V_MUL_F32, F32Denormals>,
-  TimesOne<s64, V_MUL_F64, F16F64Denormals>,
+  TimesOne<s16, V_MUL_F16, [BeforeGfx9, Not<F16F64Denormals>]>,
+  TimesOne<s32, V_MUL_F32, [BeforeGfx9]>,
+  TimesOne<s64, V_MUL_F64, [BeforeGfx9, Not<F16F64Denormals>]>,
   Rewrite<(V<v2s32> (self (PackedNegSrc $xm, $x))), (V_PK_MUL_F32 0, (float_bits $dst, "1.0"), $xm, $x)>,
 ], MaxWithItselfRows<0>.Rows)>;
 
