@@ -9,6 +9,7 @@ mod alu_integer;
 mod atomics;
 mod buffers;
 mod control;
+mod float_packing;
 mod floats;
 mod integers;
 mod lanes;
@@ -29,6 +30,7 @@ const DECODERS: &[fn(&str) -> Option<Action>] = &[
     moves::decode,
     integers::decode,
     floats::decode,
+    float_packing::decode,
     memory::decode,
     lanes::decode,
     buffers::decode,
