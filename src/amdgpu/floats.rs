@@ -34,6 +34,8 @@ fn origin(cx: &Cx<'_>, def: InstId) -> Origin {
         op::AMDGCN_FMUL_LEGACY, op::AMDGCN_FMA_LEGACY, op::AMDGCN_FMAD_FTZ, op::AMDGCN_DIV_FMAS, op::AMDGCN_DIV_FIXUP,
         op::AMDGCN_CVT_PKRTZ,
     ];
+    let is_unit =
+        |index: usize| -> bool { cx.input(def, index).and_then(|input| cx.float_of(input)).map(f64::abs) == Some(1.0) };
     let count: usize = cx.f.inputs(def).len();
     match cx.f[def].opcode {
         op::G_SITOFP | op::G_UITOFP => Origin::Number,
@@ -45,6 +47,8 @@ fn origin(cx: &Cx<'_>, def: InstId) -> Origin {
         op::G_SELECT => Origin::Passes(1..3, 1),
         op::G_BUILD_VECTOR if count == 2 => Origin::Passes(0..2, 1),
         op::G_PHI if count == 4 => Origin::Passes(0..4, 2),
+        // A combine may yet drop a multiplication by one.
+        op::G_FMUL if (0..2).any(is_unit) => Origin::Unknown,
         opcode if ARITHMETIC.contains(&opcode) => Origin::Arithmetic,
         _ => Origin::Unknown,
     }

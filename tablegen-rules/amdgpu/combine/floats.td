@@ -74,6 +74,12 @@ def sink_fneg : Combine<(G_FNEG (once (NegatedResult $negated))), (is $negated)>
 
 def subtract_from_zero : Combine<(G_FSUB "-0.0", $x), (G_FNEG $x), [(is_canonical $x)]>;
 
+// LLVM leaves it open whether these quiet a NaN or flush a denormal.
+def multiply_by_one : Combines<[G_FMUL], [
+  Rewrite<(G_FMUL $x, "1.0"), (is $x)>,
+  Rewrite<(G_FMUL $x, "-1.0"), (G_FNEG $x)>,
+]>;
+
 def drop_canonicalize : Combine<(G_FCANONICALIZE $x), (is $x), [(is_canonical $x)]>;
 
 //===-- Clamps --------------------------------------------------------------===//

@@ -34,6 +34,9 @@ def PackedNegSrc : Fragment<[
 def PackedSrc : Fragment<[
   Case<(v2s16 (G_BUILD_VECTOR (SignedHalfOfWord $low, $x), (SignedHalfOfWord $high, $x))),
        (yield (bit_or $low, (shift_left $high, 1)), $x)>,
+  // The sign of a float is that of its high half.
+  Case<(G_FNEG (G_BITCAST (s32 (G_FNEG (Uncast $x))))), (yield (bit_or mod_neg, mod_op_sel_hi), $x)>,
+  Case<(G_BITCAST (s32 (G_FNEG (Uncast $x)))), (yield (bit_or mod_neg_hi, mod_op_sel_hi), $x)>,
   Case<(PackedNegSrc $modifiers, $x), (yield $modifiers, $x)>,
 ]>;
 

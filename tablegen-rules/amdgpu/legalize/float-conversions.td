@@ -36,19 +36,18 @@ def legal_fptrunc_round : Legalize<[G_INTRINSIC_FPTRUNC_ROUND], [
 
 //===-- From integers -------------------------------------------------------===//
 
-def words_of : Macro<(ins $x), (do (set s32:$low, s32:$high, (G_UNMERGE_VALUES $x)), (yield $low, $high))>;
-
 // Converts the top word of $x << $by, with the rest as a sticky bit, and scales the result back.
 class FromNormalized<Opcode convert> : Macro<(ins $x, $by), (do
-  (set $low, $high, (words_of (G_SHL $x, $by))),
-  (G_FLDEXP (s32 (convert (G_OR $high, (G_UMIN $low, 1)))), (G_SUB 32, $by)))>;
+  (set $normal, (G_SHL $x, $by)),
+  (set $top, (G_OR (high_word $normal), (G_UMIN (low_word $normal), 1))),
+  (G_FLDEXP (s32 (convert $top)), (G_SUB 32, $by)))>;
 def single_from_signed : FromNormalized<G_SITOFP>;
 def single_from_unsigned : FromNormalized<G_UITOFP>;
 
 // How far $x can shift left and keep its sign, up to 32.
 def spare_sign_bits : Macro<(ins $x), (do
-  (set $low, $high, (words_of $x)),
-  (G_UMIN (G_SUB (s32 (amdgcn_sffbh $high)), 1), (G_ADD (G_ASHR (G_XOR $high, $low), 31), 32)))>;
+  (set $high, (high_word $x)),
+  (G_UMIN (G_SUB (s32 (amdgcn_sffbh $high)), 1), (G_ADD (G_ASHR (G_XOR $high, (low_word $x)), 31), 32)))>;
 
 class ToFloat<Opcode convert, Opcode extend, string true_value, dag single_from_long, dag from_wide>
     : Legalize<[convert], [
@@ -60,7 +59,7 @@ class ToFloat<Opcode convert, Opcode extend, string true_value, dag single_from_
   // Every integer in the range of a half is exact as a float.
   Do<[s16], (G_FPTRUNC (s32 (convert $a)))>,
   Do<[s32, s64], single_from_long>,
-  Do<[s64, s64], (do (set $low, $high, (words_of $a)), (G_FADD (G_FLDEXP (s64 (convert $high)), 32), (G_UITOFP $low)))>,
+  Do<[s64, s64], (G_FADD (G_FLDEXP (s64 (convert (high_word $a))), 32), (G_UITOFP (low_word $a)))>,
   Widen<[SingleOrDouble, Below<64>], s64, extend, 1>,
   Do<[SingleOrDouble], from_wide>,
 ]>;

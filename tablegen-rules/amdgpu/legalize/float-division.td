@@ -91,6 +91,7 @@ def lower_fdiv_fast : Lower<(amdgcn_fdiv_fast $a, $b), (do
 // Exact only while the quotient's integer part is. LLVM expands a precise `frem` before it makes MIR.
 def lower_frem : Legalize<[G_FREM], [
   Scalarize<>,
+  Use<[], through_single, [Not<Has16BitInsts>]>,
   Do<[AnyFloat], (G_FMA (G_FNEG (G_INTRINSIC_TRUNC (G_FDIV $a, $b))), $b, $a)>,
 ]>;
 

@@ -91,10 +91,11 @@ def legal_copysign : Legalize<[G_FCOPYSIGN], [
 //===-- Rounding ------------------------------------------------------------===//
 
 // A double from 2^52 on has no fraction, so adding that much rounds a smaller magnitude to an integer.
-def rounded_magnitude : Macro<(ins $m), (exact
-  (G_SELECT (G_FCMP float_olt, $m, (two_to 52)), (G_FSUB (G_FADD $m, (two_to 52)), (two_to 52)), $m))>;
+def rounded_magnitude : Macro<(ins $m), (exact (do
+  (set $large, (s64 (G_SELECT (G_FCMP float_olt, $m, (two_to 52)), (two_to 52), "0.0"))),
+  (G_FSUB (G_FADD $m, $large), $large)))>;
 def not_above : Macro<(ins $rounded, $x),
-                      (G_SELECT (G_FCMP float_ogt, $rounded, $x), (G_FADD $rounded, "-1.0"), $rounded)>;
+                      (G_FSUB $rounded, (G_SELECT (G_FCMP float_ogt, $rounded, $x), "1.0", "0.0"))>;
 
 class Rounding<Opcode opcode, dag on_gfx6> : Legalize<[opcode], [
   Legal<[s32]>,

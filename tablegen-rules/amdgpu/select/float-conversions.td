@@ -67,7 +67,7 @@ def select_pkrtz : Selects<[amdgcn_cvt_pkrtz], [
 ]>;
 def select_pknorm_i16 : Selects<[amdgcn_cvt_pknorm_i16], [WithSources<2, InVgpr, V_CVT_PKNORM_I16_F32>]>;
 def select_pknorm_u16 : Selects<[amdgcn_cvt_pknorm_u16], [WithSources<2, InVgpr, V_CVT_PKNORM_U16_F32>]>;
-def select_pk_i16 : Select<(amdgcn_cvt_pk_i16 $a, $b), (V_CVT_PK_I16_I32_e64 $a, $b)>;
+def select_pk_i16 : Selects<[amdgcn_cvt_pk_i16, G_AMDGPU_CVT_PK_I16_I32], [Do<[], (V_CVT_PK_I16_I32_e64 $a, $b)>]>;
 def select_pk_u16 : Select<(amdgcn_cvt_pk_u16 $a, $b), (V_CVT_PK_U16_U32_e64 $a, $b)>;
 def select_pk_u8 : Select<(amdgcn_cvt_pk_u8_f32 (FloatSrc $xm, $x), $byte, $old),
                           (V_CVT_PK_U8_F32 $xm, $x, 0, $byte, 0, $old)>;
