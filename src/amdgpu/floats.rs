@@ -122,6 +122,14 @@ pub fn may_be_denormal(cx: &Cx<'_>, x: VReg) -> bool {
     cx.has(condition::F32_DENORMALS) && !cx.def(x).is_some_and(is_normal)
 }
 
+pub fn has_extended_input(cx: &Cx<'_>) -> bool {
+    let is_sign = |def: &InstId| -> bool { matches!(cx.f[*def].opcode, op::G_FNEG | op::G_FABS) };
+    cx.f.inputs(cx.root()).iter().filter_map(|input| cx.def(input.reg()?)).any(|def| {
+        let defs = std::iter::successors(Some(def), |def| cx.def(cx.input(Some(*def).filter(is_sign)?, 0)?));
+        defs.take(DEPTH as usize).any(|def| cx.f[def].opcode == op::G_FPEXT)
+    })
+}
+
 pub fn two_to(_: &Cx<'_>, power: i64) -> Operand {
     Operand::Float(FloatFormat::Double, 2_f64.powi(power.clamp(-1022, 1024) as i32).to_bits())
 }

@@ -39,5 +39,6 @@ let Module = "amdgpu::floats" in {
   def is_canonical : Predicate<(ins $x), "$x is neither a signalling NaN nor a denormal that the mode flushes">;
   def is_constant_range : Predicate<(ins $low, $high), "$low and $high are constant floats, in that order">;
   def exact_float_log : Function<(ins $x), "$x is a constant float, and a normal power of two">;
+  def has_extended_input : Predicate<(ins), "an input is a G_FPEXT, but for its sign">;
   def may_be_denormal : Predicate<(ins $x), "the f32 $x may be a denormal that the mode keeps">;
 }

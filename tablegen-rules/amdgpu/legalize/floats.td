@@ -11,8 +11,8 @@ defvar packed_singles = [Legal<[v2s32], [PackedFp32Ops]>, SplitLanes<[VectorOf<s
 
 //===-- Arithmetic ----------------------------------------------------------===//
 
-def legal_fadd_fmul : Legalize<[G_FADD, G_FMUL, G_STRICT_FADD, G_STRICT_FMUL, G_FCANONICALIZE],
-                               !listconcat(legal_scalars, packed_halves, packed_singles, [Scalarize<>, through_single])>;
+def legal_fadd_fmul : Legalize<[G_FADD, G_FMUL, G_STRICT_FADD, G_STRICT_FMUL, G_FCANONICALIZE], !listconcat(
+  legal_scalars, packed_halves, packed_singles, [Scalarize<>, through_single])>;
 
 // Through a float, a fused sum of halves would round twice.
 def legal_fma : Legalize<[G_FMA, G_STRICT_FMA], !listconcat(legal_scalars, packed_halves, packed_singles,

@@ -9,9 +9,9 @@ def select_fpext : Selects<[G_FPEXT], [
   Do<[Sgpr32, s16], (S_CVT_F32_F16 $a)>,
 ]>;
 
-class MixedToHalf<Opcode multiply_add, Opcode op>
-    : Rewrite<(Vgpr16 (G_FPTRUNC (once (s32 (multiply_add (MixedSrc $xm, $x), (MixedSrc $ym, $y), (MixedSrc $zm, $z)))))),
-              (op $xm, $x, $ym, $y, $zm, $z, 0, (vgpr_32 (IMPLICIT_DEF)))>;
+class MixedToHalf<Opcode multiply_add, Opcode op> : Rewrite<
+  (Vgpr16 (G_FPTRUNC (once (s32 (multiply_add (MixedSrc $xm, $x), (MixedSrc $ym, $y), (MixedSrc $zm, $z)))))),
+  (op $xm, $x, $ym, $y, $zm, $z, 0, (vgpr_32 (IMPLICIT_DEF)))>;
 
 def select_fptrunc : Selects<[G_FPTRUNC], [
   MixedToHalf<G_FMA, V_FMA_MIXLO_F16>,

@@ -43,10 +43,12 @@ def MixedSrc : Fragment<[
        (yield (bit_or (bit_or $outer, mod_op_sel_hi), (bit_and $inner, (bit_xor (shift_right $outer, 1), -1))), $x)>,
   Case<(FloatSrc $signs, $x), (yield $signs, $x)>,
 ]>;
-def has_half_source : Macro<(ins $xm, $ym, $zm), (no (equal (bit_and (bit_or (bit_or $xm, $ym), $zm), mod_op_sel_hi), 0))>;
 
-class MixedMultiplyAdd<Opcode op> : Rewrite<(Vgpr32 (self (MixedSrc $xm, $x), (MixedSrc $ym, $y), (MixedSrc $zm, $z))),
-                                            (op $xm, $x, $ym, $y, $zm, $z), [(has_half_source $xm, $ym, $zm)]>;
+class MixedMultiplyAdd<Opcode op> : Do<[Vgpr32], (op $xm, $x, $ym, $y, $zm, $z), when = [
+  (has_extended_input),
+  (matches $a, (MixedSrc $xm, $x)), (matches $b, (MixedSrc $ym, $y)), (matches $c, (MixedSrc $zm, $z)),
+  (no (equal (bit_and (bit_or (bit_or $xm, $ym), $zm), mod_op_sel_hi), 0)),
+]>;
 
 // The accumulating form has a short encoding, which has no modifiers.
 class Accumulate<Type type, Opcode op>
