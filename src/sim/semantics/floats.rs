@@ -22,6 +22,8 @@ struct Context {
     is_fast: bool,
     /// The flags allow the result to differ as it would if a product among the inputs were not rounded.
     may_fuse: bool,
+    /// That product may be one of halves.
+    has_extended_input: bool,
 }
 
 /// Gives a value, and the largest error that a correct lowering may add.
@@ -47,7 +49,12 @@ fn within(value: f64, units: f64, c: Context) -> (f64, f64) {
 }
 
 fn sum(a: f64, b: f64, c: Context) -> (f64, f64) {
-    (a + b, if c.may_fuse { (a.abs().max(b.abs()) * c.unit).max(f64::MIN_POSITIVE) } else { 0.0 })
+    let (unit, least): (f64, f64) = if c.has_extended_input {
+        (0.5_f64.powi(reals::precision(FloatFormat::Half) as i32), reals::smallest_normal(FloatFormat::Half))
+    } else {
+        (c.unit, f64::MIN_POSITIVE)
+    };
+    (a + b, if c.may_fuse { (a.abs().max(b.abs()) * unit).max(least) } else { 0.0 })
 }
 
 fn quotient([a, b, _]: [f64; 3], c: Context) -> (f64, f64) {
@@ -197,7 +204,10 @@ fn apply(x: &Exec<'_, '_>, run: Operation, inputs: &[(Num, Kind)], to: Kind, see
     };
     let may_fuse: bool = x.flagged(Flags::CONTRACT) && x.inputs.iter().any(is_product);
     let is_fast: bool = x.flagged(Flags::AFN) || x.flagged(Flags::ARCP) || may_fuse;
-    let c: Context = Context { format, unit: 0.5_f64.powi(reals::precision(format) as i32), to, is_fast, may_fuse };
+    let mut defs = x.inputs.iter().filter_map(|input| x.program.function.def_of(input.reg()?));
+    let has_extended_input: bool = defs.any(|def| x.program.function[def].opcode == op::G_FPEXT);
+    let unit: f64 = 0.5_f64.powi(reals::precision(format) as i32);
+    let c: Context = Context { format, unit, to, is_fast, may_fuse, has_extended_input };
     let (no_nans, no_infinities): (bool, bool) =
         (x.flagged(Flags::NNAN) || x.has(condition::NO_NANS_ANYWHERE), x.flagged(Flags::NINF));
     let is_open = |kind: Kind, value: f64, side: usize| {
