@@ -113,17 +113,6 @@ def median_to_clamp : Combines<[G_AMDGPU_FMED3], [
   Rewrite<(self $x, "0.0", "1.0"), (G_AMDGPU_CLAMP $x), [(flagged nnan)]>,
 ]>;
 
-// The legacy minimum is `x < y ? x : y`.
-class LegacyExtremes<Opcode op, Comparison test, Comparison mirror, Comparison opposite, Comparison opposite_mirror> {
-  list<Row> Rows = !foreach(pattern, [
-    (G_SELECT (once (G_FCMP test, $x, $y)), $x, $y), (G_SELECT (once (G_FCMP mirror, $y, $x)), $x, $y),
-    (G_SELECT (once (G_FCMP opposite, $x, $y)), $y, $x), (G_SELECT (once (G_FCMP opposite_mirror, $y, $x)), $y, $x),
-  ], Rewrite<(s32 pattern), (op $x, $y), [], [BeforeGfx8]>);
-}
-def legacy_min_max : Combines<[G_SELECT], !listconcat(
-  LegacyExtremes<G_AMDGPU_FMIN_LEGACY, float_olt, float_ogt, float_uge, float_ule>.Rows,
-  LegacyExtremes<G_AMDGPU_FMAX_LEGACY, float_ogt, float_olt, float_ule, float_uge>.Rows)>;
-
 //===-- Scaling, roots and bytes --------------------------------------------===//
 
 // The exponents are inline constants more often than the powers are.
