@@ -123,10 +123,6 @@ def scale_by_selected_power : Combine<(SingleOrDouble (G_FMUL $x, (once (G_SELEC
 def Root : Fragment<[Case<(G_FSQRT $x), (is $x)>, Case<(amdgcn_sqrt $x), (is $x)>]>;
 def reciprocal_root : Combine<(amdgcn_rcp (once (Root $x)):$root), (amdgcn_rsq $x),
                               [(flagged contract), (def_flagged $root, contract)]>;
-def root_of_reciprocal : Combines<[G_FSQRT, amdgcn_sqrt], [
-  Rewrite<(self (once (amdgcn_rcp $x)):$inverse), (amdgcn_rsq $x),
-          [(flagged (bit_or contract, nsz)), (def_flagged $inverse, contract)]>,
-]>;
 
 def byte_to_float : Combines<[G_UITOFP, G_SITOFP], [
   Do<[s32, s32], (G_AMDGPU_CVT_F32_UBYTE0 $a), when = [(known_unsigned $a, 8)]>,
