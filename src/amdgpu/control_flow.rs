@@ -6,6 +6,9 @@ use crate::mir::{BlockId, Inst, InstId, Operand, VReg, ops};
 use crate::primitives::{Bank, PhysReg, Predicate, RegFile, Ty};
 use crate::rules::tables::Opcode;
 
+/// The float compare that holds for any inputs, and may be selected as a constant.
+const ALWAYS: Predicate = Predicate(15);
+
 /// Turns a branch on `llvm.amdgcn.if`, `else` or `loop` into the pseudo that masks `exec`.
 ///
 /// The pseudo jumps when the intrinsic's flag is false for every lane, so it takes that edge of the branch.
@@ -52,7 +55,7 @@ fn is_zero_when_inactive(cx: &Cx<'_>, mask: VReg, depth: u32) -> bool {
             None => false,
         },
         op::G_ICMP => cx.input(def, 1).is_some_and(|input| cx.ty(input) != Ty::S1),
-        op::G_FCMP => cx.f.inputs(def).first() != Some(&Predicate(15).into()),
+        op::G_FCMP => cx.f.inputs(def).first() != Some(&ALWAYS.into()),
         op::G_AMDGPU_COPY_VCC_SCC => true,
         op::G_AND => holds_for(0) || holds_for(1),
         op::G_OR | op::G_XOR => holds_for(0) && holds_for(1),

@@ -5,7 +5,7 @@ use super::map;
 use crate::engine::Cx;
 use crate::mir::{InstId, Operand, VReg};
 use crate::primitives::{Bank, PhysReg, RegFile, Ty};
-use crate::rules::tables::Place;
+use crate::rules::tables::{ClassId, Place};
 
 fn bank_of_physical(reg: PhysReg, ty: Ty) -> Bank {
     match reg.file {
@@ -45,7 +45,11 @@ pub fn map_copy(cx: &mut Cx<'_>, to: Operand, from: Operand) {
     }
     // No plain copy leaves a lane mask, or reaches an SGPR from the lanes.
     let needs_code: bool = source != target && (target == Bank::Sgpr || source == Bank::Vcc);
-    if needs_code && !ty.is_none() {
+    // A merged mask is made from a scalar condition in the cheapest way.
+    let is_merged: bool = (source, target) == (Bank::Sgpr, Bank::Vcc)
+        && to.reg().is_some_and(|reg| cx.f[reg].class != ClassId::NONE)
+        && from.whole_reg().is_some_and(|reg| cx.ty(reg) == Ty::S1);
+    if (needs_code || is_merged) && !ty.is_none() {
         let typed: VReg = match from.whole_reg().filter(|reg| !cx.ty(*reg).is_none()) {
             Some(reg) => reg,
             None => super::convert::placed(cx, crate::builtin::op::COPY, source, ty, &[from]),

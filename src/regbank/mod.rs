@@ -40,7 +40,30 @@ pub fn run(job: &mut Job<'_>, cfg: &Cfg) {
             cx.f.resolve_operands(inst);
         }
     }
+    drop_unused_bits(&mut cx, first_merged);
     waterfall::build_loops(&mut cx);
+}
+
+/// A scalar condition is a word and its truncation to `s1`. Most users take the word, and then the truncation can go.
+fn drop_unused_bits(cx: &mut Cx<'_>, first_new: VReg) {
+    let is_unused_bit = |info: &RegInfo| -> bool { info.ty == Ty::S1 && info.uses == 0 };
+    let defs = cx.f.regs[first_new.index()..].iter().filter(|info| is_unused_bit(info)).map(|info| info.def);
+    let unused: Vec<InstId> =
+        defs.filter(|def| cx.f.insts.get(*def).is_some_and(|inst| inst.opcode == op::G_TRUNC)).collect();
+    if unused.is_empty() || cx.has_failed() {
+        return;
+    }
+    unused.into_iter().for_each(|inst| cx.f.erase(inst));
+    for block in &cx.cfg.order {
+        let mut insts: Vec<InstId> = std::mem::take(&mut cx.f[*block].insts);
+        insts.retain(|inst| cx.f.insts.contains_key(*inst));
+        for &inst in &insts {
+            if cx.tables.is(cx.f[inst].opcode, property::DEBUG) {
+                cx.forget_lost_values(inst);
+            }
+        }
+        cx.f[*block].insts = insts;
+    }
 }
 
 /// Uniformity as the analysis found it, or for a new instruction as its inputs imply.

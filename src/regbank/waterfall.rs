@@ -95,7 +95,7 @@ fn split_block(cx: &mut Cx<'_>, block: BlockId, demands: &Demands, layout: &mut 
         cx.note("waterfall", |cx| {
             let names: Vec<String> = values.iter().map(|value| format!("`{}`", cx.show(*value))).collect();
             format!(
-                "`{}` needs {} in SGPRs, but lanes may differ there, so it runs in a loop, once for each distinct value",
+                "`{}` needs {} in SGPRs, but lanes may differ there, so it runs in a loop, once for each value",
                 cx.tables.spelling(cx.f[inst].opcode),
                 names.join(" and ")
             )

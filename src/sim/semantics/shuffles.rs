@@ -3,6 +3,7 @@
 //! Helper lanes and whole-wave mode are not modelled: what an inactive lane holds is undefined.
 
 use super::{Action, action, once, per_lane};
+use crate::builtin::condition::PERMUTES_WHOLE_WAVE;
 use crate::mir::{FloatFormat, Operand, sign_extend};
 use crate::sim::exec::Exec;
 use crate::sim::number::{Num, lanes_of, mask};
@@ -68,7 +69,7 @@ fn dpp(x: &mut Exec<'_, '_>, lane: u32) -> Option<Source> {
 fn swizzle(x: &mut Exec<'_, '_>, lane: u32) -> Option<Source> {
     let pattern: u32 = number(x, &["pattern", "offset"], lane)? & 0xffff;
     match pattern >> 14 {
-        0 | 1 => Some(Source::Lane(lane & !31 | (lane & pattern | pattern >> 5) & 31 ^ pattern >> 10 & 31)),
+        0 | 1 => Some(Source::Lane((lane & !31) | ((((lane & pattern) | (pattern >> 5)) ^ (pattern >> 10)) & 31))),
         2 => Some(Source::Lane(lane & !3 | pattern >> (lane % 4 * 2) & 3)),
         _ => None,
     }
@@ -76,7 +77,6 @@ fn swizzle(x: &mut Exec<'_, '_>, lane: u32) -> Option<Source> {
 
 /// The lane that a permute's address names. From gfx10 to gfx11 it lies in the same half of the wave.
 fn addressed(x: &mut Exec<'_, '_>, lane: u32) -> Option<u32> {
-    use crate::builtin::condition::PERMUTES_WHOLE_WAVE;
     let reach: u32 = if x.has(PERMUTES_WHOLE_WAVE) { x.size() } else { 32 };
     let address: u32 = number(x, &["address", "addr"], lane)?.wrapping_add(x.field("offset") as u32);
     Some(lane / reach * reach + address / 4 % reach)
@@ -90,7 +90,7 @@ fn permlane(row_flip: u32, is_per_lane: bool) -> Option<Action> {
             (false, true) => number(x, &["low", "src1"], x.first_lane())? >> (lane % 8 * 4),
             (false, false) => number(x, &["high", "src2"], x.first_lane())? >> (lane % 8 * 4),
         };
-        Some(Source::Lane(lane & !15 ^ row_flip | pick & 15))
+        Some(Source::Lane(((lane & !15) ^ row_flip) | (pick & 15)))
     })
 }
 
@@ -232,7 +232,7 @@ pub fn decode(name: &str) -> Option<Action> {
         "permlane16.var" | "V_PERMLANE16_VAR_B32_e64" => permlane(0, true),
         "permlanex16.var" | "V_PERMLANEX16_VAR_B32_e64" => permlane(16, true),
         "permlane64" | "V_PERMLANE64_B32" => shuffle(|x, lane| Some(Source::Lane((lane ^ 32) % x.size()))),
-        "wave.shuffle" => action(|x| match x.has(crate::builtin::condition::PERMUTES_WHOLE_WAVE) {
+        "wave.shuffle" => action(|x| match x.has(PERMUTES_WHOLE_WAVE) {
             true => shuffle(|x, lane| Some(Source::Lane(number(x, &["lane"], lane)? % x.size())))
                 .map_or(Ok(()), |run| run(x)),
             false => x.unknown("in whole-wave mode"),

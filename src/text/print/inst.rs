@@ -84,9 +84,12 @@ impl Printer<'_> {
         }
         self.words(u32::from(flags.0) >> 2, &RegFlags::WORDS);
         self.operand(operand);
+        // A register with a name is not in the list of registers, so only its definition can give its class.
+        let is_named_def = |reg: VReg| -> bool { operand.is_def() && self.function[reg].name != TextId::NONE };
         let info: Option<&RegInfo> = operand.reg().map(|reg| &self.function[reg]);
-        if let Some(reg) =
-            operand.reg().filter(|reg| is_result || self.is_standalone || self.function.def_of(*reg).is_none())
+        if let Some(reg) = operand
+            .reg()
+            .filter(|reg| is_result || is_named_def(*reg) || self.is_standalone || self.function.def_of(*reg).is_none())
         {
             self.put(":");
             self.constraint(reg);

@@ -76,7 +76,8 @@ foreach gpu = ["10", "11", "12"] in
   def V_MOV_B32_dpp8_gfx#gpu : CrossLane<(ins vgpr_32:$old, vgpr_32:$src0, Imm:$picks, Imm:$fi)>;
 def V_MOV_B32_DPP8 : OneOf<[V_MOV_B32_dpp8_gfx12, V_MOV_B32_dpp8_gfx11, V_MOV_B32_dpp8_gfx10]>;
 
-class DsShuffle<dag inputs, list<Register> reads = [EXEC]> : Machine<(outs vgpr_32:$vdst), inputs, [Convergent, Divergent]> {
+class DsShuffle<dag inputs, list<Register> reads = [EXEC]>
+    : Machine<(outs vgpr_32:$vdst), inputs, [Convergent, Divergent]> {
   let Reads = reads;
 }
 def amdgcn_ds_swizzle : Shuffles<(outs s32:$dst), (ins s32:$a, Imm:$pattern)>;

@@ -66,4 +66,5 @@ def read_implicitarg_ptr : Legalize<[amdgcn_implicitarg_ptr], [
 ]>;
 
 foreach name = ["dispatch_ptr", "queue_ptr", "dispatch_id", "implicit_buffer_ptr", "lds_kernel_id"] in
-  def read_#name : Legalize<[!cast<Opcode>("amdgcn_"#name)], [ReadArgument<!cast<ArgumentName>(name)>, absent_argument]>;
+  def read_#name : Legalize<[!cast<Opcode>("amdgcn_"#name)],
+                            [ReadArgument<!cast<ArgumentName>(name)>, absent_argument]>;

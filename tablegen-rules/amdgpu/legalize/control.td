@@ -1,7 +1,8 @@
 // Branches.
 
 let Module = "amdgpu::control_flow" in
-def branch_on_exec : Action<(ins $pseudo, $flag, $target, $is_negated), "$pseudo in place of the branch and its intrinsic">;
+def branch_on_exec
+    : Action<(ins $pseudo, $flag, $target, $is_negated), "$pseudo in place of the branch and its intrinsic">;
 
 // Where lanes never part, a saved mask is just a flag: whether the wave skipped the branch, or is done with the loop.
 let Needs = [NoDivergence] in {
@@ -22,7 +23,8 @@ defm branch_if : ExecBranch<amdgcn_if, SI_IF>;
 defm branch_else : ExecBranch<amdgcn_else, SI_ELSE>;
 defm branch_loop : ExecBranch<amdgcn_loop, SI_LOOP>;
 
-def legal_branch : Legalize<[G_BR, G_BRINDIRECT, amdgcn_if, amdgcn_else, amdgcn_loop, amdgcn_if_break, amdgcn_end_cf], [Legal<>]>;
+def legal_branch : Legalize<[G_BR, G_BRINDIRECT, amdgcn_if, amdgcn_else, amdgcn_loop, amdgcn_if_break, amdgcn_end_cf],
+                            [Legal<>]>;
 def legal_brcond : Legalize<[G_BRCOND], [
   Legal<[Either<[s1, s32]>]>,
   Do<[AnyScalar], (G_BRCOND (bits_at $condition, 0, s1), $target)>,

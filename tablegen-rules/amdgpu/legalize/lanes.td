@@ -7,8 +7,9 @@ def legal_lane_intrinsics : Legalize<[amdgcn_inverse_ballot, amdgcn_mbcnt_lo, am
                                       amdgcn_s_quadmask, amdgcn_s_wqm, amdgcn_permlane16_var, amdgcn_permlanex16_var,
                                       amdgcn_permlane16_swap, amdgcn_permlane32_swap, amdgcn_ds_swizzle,
                                       amdgcn_ds_permute, amdgcn_ds_bpermute, amdgcn_ds_bpermute_fi_b32, amdgcn_wqm_vote,
-                                      amdgcn_kill, amdgcn_wqm_demote, amdgcn_ps_live, amdgcn_live_mask, amdgcn_init_exec,
-                                      amdgcn_init_exec_from_input, amdgcn_init_whole_wave], [Legal<>]>;
+                                      amdgcn_kill, amdgcn_wqm_demote, amdgcn_ps_live, amdgcn_live_mask,
+                                      amdgcn_init_exec, amdgcn_init_exec_from_input, amdgcn_init_whole_wave],
+                                     [Legal<>]>;
 
 def legal_ballot : Legalize<[amdgcn_ballot], [
   Legal<[s32], [Wave32]>,
@@ -35,10 +36,11 @@ def legal_wide_dpp : Legalize<[amdgcn_update_dpp, amdgcn_mov_dpp], [
 ]>;
 def legal_mode_marker : Legalize<mode_markers, [Legal<[RegisterType]>]>;
 // What only moves bits between lanes can do so a dword at a time.
-def legal_lane_move : Legalize<mode_markers # [amdgcn_readfirstlane, amdgcn_readlane, amdgcn_writelane, amdgcn_permlane16,
-                                               amdgcn_permlanex16, amdgcn_permlane64, amdgcn_mov_dpp, amdgcn_update_dpp,
-                                               amdgcn_mov_dpp8, amdgcn_set_inactive, amdgcn_set_inactive_chain_arg,
-                                               G_AMDGPU_READANYLANE], [Legal<[s32]>, SplitBits<[], s32>]>;
+def legal_lane_move : Legalize<mode_markers # [
+  amdgcn_readfirstlane, amdgcn_readlane, amdgcn_writelane, amdgcn_permlane16, amdgcn_permlanex16, amdgcn_permlane64,
+  amdgcn_mov_dpp, amdgcn_update_dpp, amdgcn_mov_dpp8, amdgcn_set_inactive, amdgcn_set_inactive_chain_arg,
+  G_AMDGPU_READANYLANE,
+], [Legal<[s32]>, SplitBits<[], s32>]>;
 
 // In wave64 on gfx10 and gfx11, ds_bpermute reaches only a lane's own half of the wave.
 def PermutesWholeWave : AnyOf<[Wave32, BeforeGfx10, Gfx12Up]>;

@@ -6,7 +6,8 @@ def legal_scalar_commands : Legalize<scalar_commands, [Legal<>]>;
 def environment_modes : HardwareField<1, 23>;
 def environment_flags : HardwareField<3, 5>;
 def lower_get_environment : Lower<(s64 (G_GET_FPENV)),
-                                  (joined s64, (amdgcn_s_getreg environment_modes), (amdgcn_s_getreg environment_flags))>;
+                                  (joined s64, (amdgcn_s_getreg environment_modes),
+                                               (amdgcn_s_getreg environment_flags))>;
 def lower_set_environment : Lower<(G_SET_FPENV s64:$a), (do (amdgcn_s_setreg environment_modes, (low_word $a)),
                                                             (amdgcn_s_setreg environment_flags, (high_word $a)))>;
 

@@ -9,7 +9,8 @@ def taken_return_address : Action<(ins $register), "$register on entry, which th
 def select_call : Selects<[G_SI_CALL], [Do<[], (renamed SI_CALL)>]>;
 
 def select_whole_wave_setup : Select<(G_AMDGPU_WHOLE_WAVE_FUNC_SETUP), (SI_WHOLE_WAVE_FUNC_SETUP)>;
-def select_whole_wave_return : Selects<[G_AMDGPU_WHOLE_WAVE_FUNC_RETURN], [Do<[], (renamed SI_WHOLE_WAVE_FUNC_RETURN)>]>;
+def select_whole_wave_return
+    : Selects<[G_AMDGPU_WHOLE_WAVE_FUNC_RETURN], [Do<[], (renamed SI_WHOLE_WAVE_FUNC_RETURN)>]>;
 
 def select_return_address : Selects<[returnaddress], [
   Do<[], (COPY (taken_return_address return_address)), needs = [Not<IsEntry>], when = [(equal $depth, 0)]>,

@@ -46,7 +46,8 @@ def LaneNumber : Fragment<[
 def select_readlane : Select<(amdgcn_readlane Size<32>:$a, (LaneNumber $lane)), (V_READLANE_B32 $a, $lane)>;
 // Before gfx10 the constant bus carries one SGPR, but m0 travels apart.
 def select_writelane : Selects<[amdgcn_writelane], [
-  Rewrite<(self (imm $value), (LaneNumber $lane), $old), (V_WRITELANE_B32 $value, $lane, $old), [(is_inline $value, 32)]>,
+  Rewrite<(self (imm $value), (LaneNumber $lane), $old), (V_WRITELANE_B32 $value, $lane, $old),
+          [(is_inline $value, 32)]>,
   Rewrite<(self $a, (LaneNumber $lane), $old), (V_WRITELANE_B32 $a, $lane, $old), needs = [Gfx10Up]>,
   Rewrite<(self $a, (imm $lane), $old), (V_WRITELANE_B32 $a, (bit_and $lane, 63), $old)>,
   Do<[], (do (set M0, (COPY $lane)), (V_WRITELANE_B32 $a, M0, $old))>,
@@ -77,7 +78,8 @@ def select_update_dpp : Selects<[amdgcn_update_dpp], [
   Do<[Size<64>], (V_MOV_B64_DPP_PSEUDO $old, $a, $control, $rows, $banks, $zeroes)>,
 ]>;
 def dpp8_skips_inactive : Constant<0xe9>;
-def select_mov_dpp8 : Select<(amdgcn_mov_dpp8 Size<32>:$a, $picks), (V_MOV_B32_DPP8 $a, $a, $picks, dpp8_skips_inactive)>;
+def select_mov_dpp8
+    : Select<(amdgcn_mov_dpp8 Size<32>:$a, $picks), (V_MOV_B32_DPP8 $a, $a, $picks, dpp8_skips_inactive)>;
 
 def select_swizzle : Select<(amdgcn_ds_swizzle $a, $pattern), (DS_SWIZZLE_B32 $a, (bit_and $pattern, 0xffff))>;
 def PermuteAddress : Fragment<[
@@ -123,5 +125,6 @@ def select_live_mask : Select<(amdgcn_live_mask), (SI_LIVE_MASK)>;
 let Module = "amdgpu::arguments" in
 def note_whole_wave_start : Action<(ins), "nothing, but tells llc that the function switches all lanes on">;
 def select_init_exec : Select<(amdgcn_init_exec $lanes), (SI_INIT_EXEC $lanes)>;
-def select_init_exec_from_input : Select<(amdgcn_init_exec_from_input $a, $shift), (SI_INIT_EXEC_FROM_INPUT $a, $shift)>;
+def select_init_exec_from_input
+    : Select<(amdgcn_init_exec_from_input $a, $shift), (SI_INIT_EXEC_FROM_INPUT $a, $shift)>;
 def select_init_whole_wave : Select<(amdgcn_init_whole_wave), (do (note_whole_wave_start), (SI_INIT_WHOLE_WAVE))>;

@@ -21,7 +21,8 @@ def select_barrier_state : Selects<[amdgcn_s_get_barrier_state], [
 ]>;
 
 def select_sendmsg : Select<(amdgcn_s_sendmsg $message, $a), (do (set M0, (COPY $a)), (S_SENDMSG $message))>;
-def select_sendmsghalt : Select<(amdgcn_s_sendmsghalt $message, $a), (do (set M0, (COPY $a)), (S_SENDMSGHALT $message))>;
+def select_sendmsghalt
+    : Select<(amdgcn_s_sendmsghalt $message, $a), (do (set M0, (COPY $a)), (S_SENDMSGHALT $message))>;
 def select_sendmsg_rtn : Selects<[amdgcn_s_sendmsg_rtn], [
   Do<[s32], (S_SENDMSG_RTN_B32 $message)>,
   Do<[s64], (S_SENDMSG_RTN_B64 $message)>,
@@ -33,7 +34,8 @@ def select_sleep_var : Select<(amdgcn_s_sleep_var $a), (S_SLEEP_VAR $a)>;
 
 def select_getreg : Select<(amdgcn_s_getreg $field), (S_GETREG_B32 (as_unsigned $field, 16))>;
 def select_setreg : Selects<[amdgcn_s_setreg], [
-  Rewrite<(self $field, (imm $value)), (S_SETREG_IMM32_B32 $value, (as_signed $field, 16)), [(no (is_inline $value, 32))]>,
+  Rewrite<(self $field, (imm $value)), (S_SETREG_IMM32_B32 $value, (as_signed $field, 16)),
+          [(no (is_inline $value, 32))]>,
   Do<[], (S_SETREG_B32 $a, (as_signed $field, 16))>,
 ]>;
 
