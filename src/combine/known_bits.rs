@@ -185,6 +185,7 @@ impl Definition<'_, '_> {
         };
         Some(match self.cx.f[self.def].opcode {
             op::G_UNMERGE_VALUES => self.input(0)?.field(position as u32 * width, width),
+            op::G_UADDO | op::G_USUBO | op::G_UADDE | op::G_USUBE if position > 0 => Known::unsigned(width, 1),
             _ if position > 0 => return None,
             op::G_CONSTANT | op::G_FCONSTANT => {
                 Known::constant(width, self.cx.f.inputs(self.def).first()?.int()? as u64)

@@ -125,7 +125,8 @@ foreach name = ["V_ALIGNBIT_B32", "V_ALIGNBYTE_B32"] in {
   foreach form = ["_fake16_e64", "_opsel_e64"] in
     def name#form : VopModifiers<vgpr_32, [vs_32, vs_32, vs_32], clamp_op_sel>;
   let Needs = [NoTrue16] in
-  def name#"" : OneOf<!foreach(form, ["_fake16_e64", "_opsel_e64", "_e64"], !cast<Opcode>(name#form)), [Fake16, Gfx9Up]>;
+  def name#""
+      : OneOf<!foreach(form, ["_fake16_e64", "_opsel_e64", "_e64"], !cast<Opcode>(name#form)), [Fake16, Gfx9Up]>;
 }
 
 //===-- The vector unit, on 16 bits -----------------------------------------===//

@@ -5,8 +5,10 @@ class WidenOnScalar<Opcode extension> : DoOnScalar<[s16], (widen 0, s32, extensi
 // The elements of a v2s16, each in an s32.
 def AS_WORD : Macro<(ins $x), (s32 (G_BITCAST $x))>;
 def ANY_ELEMENTS : Macro<(ins $x), (do (set $word, (AS_WORD $x)), (yield $word, (G_LSHR $word, 16)))>;
-def UNSIGNED_ELEMENTS : Macro<(ins $x), (do (set $word, (AS_WORD $x)), (yield (G_AND $word, 0xffff), (G_LSHR $word, 16)))>;
-def SIGNED_ELEMENTS : Macro<(ins $x), (do (set $word, (AS_WORD $x)), (yield (G_SEXT_INREG $word, 16), (G_ASHR $word, 16)))>;
+def UNSIGNED_ELEMENTS
+    : Macro<(ins $x), (do (set $word, (AS_WORD $x)), (yield (G_AND $word, 0xffff), (G_LSHR $word, 16)))>;
+def SIGNED_ELEMENTS
+    : Macro<(ins $x), (do (set $word, (AS_WORD $x)), (yield (G_SEXT_INREG $word, 16), (G_ASHR $word, 16)))>;
 
 class UnpackOnScalar<Macro first, dag second = (first $b)> : DoOnScalar<[v2s16], (do
   (set $a_low, $a_high, (first $a)),
@@ -45,9 +47,10 @@ def abs_banks : Banks<[G_ABS], [
   Do<[], (G_SMAX $a, (G_SUB 0, $a))>,
 ]>;
 
-def vector_only_integer_banks : Banks<[G_UADDSAT, G_USUBSAT, G_SADDSAT, G_SSUBSAT, G_BSWAP, G_AMDGPU_SMED3, G_AMDGPU_UMED3,
-                                       G_AMDGPU_CVT_PK_I16_I32, amdgcn_mulhi_u24, amdgcn_mulhi_i24, amdgcn_ubfe,
-                                       amdgcn_sbfe, amdgcn_alignbyte, amdgcn_bitop3], [OnVector<>]>;
+def vector_only_integer_banks
+    : Banks<[G_UADDSAT, G_USUBSAT, G_SADDSAT, G_SSUBSAT, G_BSWAP, G_AMDGPU_SMED3, G_AMDGPU_UMED3,
+             G_AMDGPU_CVT_PK_I16_I32, amdgcn_mulhi_u24, amdgcn_mulhi_i24, amdgcn_ubfe, amdgcn_sbfe, amdgcn_alignbyte,
+             amdgcn_bitop3], [OnVector<>]>;
 
 def pointer_banks : Banks<[G_PTR_ADD, G_PTRMASK], [OnScalar<>, OnVector<>]>;
 

@@ -37,7 +37,11 @@ def select_copy_to_mask : Selects<[COPY], [
 
 // A lane mask may hold anything for the inactive lanes.
 def select_mask_to_scalar : Select<(G_AMDGPU_COPY_SCC_VCC $a), (do (live (S_AND_MASK $a, exec_mask)), (COPY SCC))>;
-def select_scalar_to_mask : Select<(G_AMDGPU_COPY_VCC_SCC $a), (do (set SCC, (COPY $a)), (S_CSELECT_MASK exec_mask, 0))>;
+// A compare is one instruction, and unlike a read of scc, llc merges those that repeat.
+def select_scalar_to_mask : Selects<[G_AMDGPU_COPY_VCC_SCC], [
+  Rewrite<(self (G_ICMP $test, $x, $y)), (G_ICMP $test, $x, $y)>,
+  Do<[], (V_CMP_NE_U32_e64 0, $a)>,
+]>;
 
 def select_as_copy : Selects<[G_FREEZE, G_CONSTANT_FOLD_BARRIER, G_ASSERT_SEXT, G_ASSERT_ZEXT, G_ASSERT_ALIGN, G_BITCAST,
                               G_PTRTOINT, G_INTTOPTR], [Do<[], (COPY $a)>]>;

@@ -13,7 +13,8 @@ def xor_chain : ChainOfConstants<G_XOR, bit_xor>;
 def offset_chain : Combines<[G_PTR_ADD], [
   Rewrite<(G_PTR_ADD (G_PTR_ADD $base, (imm $first)), (imm $second):$offset),
           (G_PTR_ADD $base, (as $offset, (plus $first, $second)))>,
-  Rewrite<(G_PTR_ADD $base, (once (G_ADD $index, (imm $bytes):$offset))), (G_PTR_ADD (G_PTR_ADD $base, $index), $offset)>,
+  Rewrite<(G_PTR_ADD $base, (once (G_ADD $index, (imm $bytes):$offset))),
+          (G_PTR_ADD (G_PTR_ADD $base, $index), $offset)>,
 ]>;
 
 def simplify_negation : Combines<[G_ADD], [
@@ -55,7 +56,6 @@ defvar past_one_half = [(within $by, 32, 63)];
 defvar within_one_half = [(within $by, 1, 31)];
 
 def narrow_shl : Combines<[G_SHL], [
-  Rewrite<(s64 (G_SHL $x, (imm $by))), (joined s64, (s32 0), (G_SHL (low_word $x), (minus $by, 32))), past_one_half>,
   Rewrite<(s64 (G_SHL $x, (imm $by))), (G_ZEXT (G_SHL (low_word $x), $by)),
           within_one_half # [(known_unsigned $x, (minus 32, $by))]>,
   // The mask clears only bits that the shift drops.
@@ -65,11 +65,14 @@ def narrow_shl : Combines<[G_SHL], [
 
 def narrow_lshr : Combines<[G_LSHR], [
   Rewrite<(s64 (G_LSHR $x, (imm $by))), (G_ZEXT (G_LSHR (high_word $x), (minus $by, 32))), past_one_half>,
-  Rewrite<(s64 (G_LSHR $x, (imm $by))), (G_ZEXT (G_LSHR (low_word $x), $by)), within_one_half # [(known_unsigned $x, 32)]>,
+  Rewrite<(s64 (G_LSHR $x, (imm $by))), (G_ZEXT (G_LSHR (low_word $x), $by)),
+          within_one_half # [(known_unsigned $x, 32)]>,
   Rewrite<(G_LSHR (G_SHL $x, (imm $by)), (imm $by)), (is $x), [(high_bits_zero $x, $by)]>,
 ]>;
 
 def narrow_ashr : Combines<[G_ASHR], [
+  Rewrite<(s64 (G_ASHR (G_MERGE_VALUES 0, s32:$x), (imm $by))), (G_SHL (s64 (G_SEXT $x)), (minus 32, $by)),
+          within_one_half>,
   Do<[Number], (G_LSHR $a, $by), when = [(sign_bit_zero $a)]>,
   Rewrite<(s64 (G_ASHR $x, (imm $by))), (G_SEXT (G_ASHR (high_word $x), (minus $by, 32))), past_one_half>,
 ]>;
@@ -88,8 +91,6 @@ foreach sign = both_signs in {
   def sign.Lower#_extension_of_trunc : Combine<(set $wide, (extend (G_TRUNC $x):$narrow)), (is $x),
                                                 [(same_type $x, $wide), (fits $x, (width $narrow))]>;
 }
-
-def narrow_sext_inreg : Combine<(s64 (G_SEXT_INREG $a, 32)), (G_SEXT (low_word $a))>;
 
 // A value with a half of all zeros or all ones, which decides that half of the result or leaves it alone.
 // A complement stays whole, as the scalar unit folds it into its user.

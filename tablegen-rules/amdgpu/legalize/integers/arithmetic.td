@@ -90,7 +90,8 @@ def legal_usubsat : Legalize<[G_USUBSAT], OnWordsAndHalves<[IntClampInsts]>.Rows
 
 // A result that has overflowed has the wrong sign.
 foreach name = ["ADD", "SUB"] in
-  def legal_s#!tolower(name)#sat : Legalize<[!cast<Opcode>("G_S"#name#"SAT")], OnWordsAndHalves<[Gfx9Up], [Gfx9Up]>.Rows # [
+  def legal_s#!tolower(name)#sat
+      : Legalize<[!cast<Opcode>("G_S"#name#"SAT")], OnWordsAndHalves<[Gfx9Up], [Gfx9Up]>.Rows # [
     Do<[Below<32>], (G_TRUNC_SSAT_S (!cast<Opcode>("G_"#name) (s32 (G_SEXT $a)), (s32 (G_SEXT $b))))>,
     SaturateOnTop<G_ASHR>,
     Do<[AnyScalar], (do (set $value, $overflows, (!cast<Opcode>("G_S"#name#"O") $a, $b)),

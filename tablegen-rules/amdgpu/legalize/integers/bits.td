@@ -45,7 +45,8 @@ def legal_ctlz : Legalize<[G_CTLZ], count_into_word # [
 ]>;
 def legal_cttz : Legalize<[G_CTTZ], count_into_word # [
   Do<[s32, WordOrPair], (G_UMIN (G_AMDGPU_FFBL_B32 $a), (width $a))>,
-  Do<[s32, PartDwords], (G_CTTZ_ZERO_UNDEF (G_OR (PADDED $a), (ones (whole_dwords $a), (width $a), (plus (width $a), 1))))>,
+  Do<[s32, PartDwords],
+     (G_CTTZ_ZERO_UNDEF (G_OR (PADDED $a), (ones (whole_dwords $a), (width $a), (plus (width $a), 1))))>,
   CountInParts<LOWER_PART, UPPER_PART, G_CTTZ_ZERO_UNDEF>,
 ]>;
 

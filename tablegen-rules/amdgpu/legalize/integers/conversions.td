@@ -16,6 +16,7 @@ foreach sign = both_signs in {
 }
 
 def legal_sext_inreg : Legalize<[G_SEXT_INREG], [
+  Do<[s64], (G_SEXT (low_word $a)), [Optimizing], [(equal $count, 32)]>,
   Legal<[WordOrPair]>,
   Do<[v2s16], (G_ASHR (G_SHL $a, (minus 16, $count)), (minus 16, $count)), [PackedInsts]>,
   SplitLanes<[VectorOf<s16>], 2, [PackedInsts]>,
@@ -49,7 +50,8 @@ class PointerRows<Opcode arithmetic, Opcode extension> {
     Legal<[Both<[NoVector, Size<32>]>, s32]>,
     Scalarize<>,
     Rewrite<(self SizeUpTo<64>:$base, $b), (self $base, (resized $b, (scalar_of (width $base)), extension))>,
-    Rewrite<(self p8:$base, $b), (WITH_ADDRESS $base, (arithmetic (bits_at $base, 0, s48), (resized $b, s48, extension)))>,
+    Rewrite<(self p8:$base, $b),
+            (WITH_ADDRESS $base, (arithmetic (bits_at $base, 0, s48), (resized $b, s48, extension)))>,
     Rewrite<(self $base, $b), (WITH_ADDRESS $base, (arithmetic (low_word $base), (resized $b, s32, extension)))>,
   ];
 }

@@ -57,7 +57,8 @@ def legal_sdivrem : Legalize<[G_SDIVREM], [
   Scalarize<>,
   PadToDwords<G_SEXT>,
   // The shifts round down, so a negative dividend needs a bias before them or a 1 after them.
-  ByConstant<1, (G_ASHR (G_ADD $a, (G_AND (SIGN_FILL $a), (minus $divisor, 1))), $log), [(set $log, (exact_log $divisor))]>,
+  ByConstant<1, (G_ASHR (G_ADD $a, (G_AND (SIGN_FILL $a), (minus $divisor, 1))), $log),
+             [(set $log, (exact_log $divisor))]>,
   ByConstant<1, (G_SUB (G_ASHR (G_SMULH $a, $factor), $shift), (SIGN_FILL $a)), [(magic_fits $a, $divisor, 1)]>,
   ByConstant<1, (G_SUB (G_ASHR (G_ADD (G_SMULH $a, $factor), $a), $shift), (SIGN_FILL $a))>,
   Do<[AnyScalar], (do

@@ -52,7 +52,8 @@ foreach sign = both_signs in {
 class ProductInHalves<Opcode high_product> : Rewrite<
   (self $a, $b, 0),
   (do (set $high, (high_product $a, $b)),
-      (yield (joined s64, (G_MUL $a, $b), $high), !if(!eq(high_product, G_SMULH), (G_ICMP int_slt, $high, 0), (s1 0))))>;
+      (yield (joined s64, (G_MUL $a, $b), $high),
+             !if(!eq(high_product, G_SMULH), (G_ICMP int_slt, $high, 0), (s1 0))))>;
 
 // The carry is bit 64 of the exact sum.
 class ProductAndSumInHalves<Opcode high_product> : Do<[], (do
@@ -67,7 +68,8 @@ def legal_mad_u64_u32 : Legalize<[G_AMDGPU_MAD_U64_U32], [
   ProductInHalves<G_UMULH>,
   ProductAndSumInHalves<G_UMULH>,
 ]>;
-def legal_mad_i64_i32 : Legalize<[G_AMDGPU_MAD_I64_I32], [Legal<[s64, s1, s64], [Gfx7Up]>, ProductAndSumInHalves<G_SMULH>]>;
+def legal_mad_i64_i32
+    : Legalize<[G_AMDGPU_MAD_I64_I32], [Legal<[s64, s1, s64], [Gfx7Up]>, ProductAndSumInHalves<G_SMULH>]>;
 
 def legal_narrow_product : Legalize<[G_AMDGPU_S_MUL_U64_U32, G_AMDGPU_S_MUL_I64_I32], [Legal<[s64], [Gfx12Up]>]>;
 

@@ -1,5 +1,10 @@
 // Shifts, rotates and funnel shifts.
 
+// Done before the combines, so that these see which halves of a 64-bit sum are needed.
+def shl_past_one_half
+    : Lower<(s64 (G_SHL $x, (imm $by))), (joined s64, (s32 0), (G_SHL (low_word $x), (minus $by, 32))),
+            [(within $by, 32, 63)], [Optimizing]>;
+
 class ShiftRules<Opcode opcode, Opcode extension, dag in_limbs> : Legalize<[opcode], [
   Legal<[WordOrPair, s32]>,
   Legal<[s16, s16], [Has16BitInsts]>,
@@ -24,7 +29,8 @@ def legal_ushlsat : Legalize<[G_USHLSAT], [
 def legal_sshlsat : Legalize<[G_SSHLSAT], [
   Scalarize<>,
   Do<[], (do (set $shifted, (G_SHL $a, $by)),
-             (G_SELECT (G_ICMP int_ne, $a, (G_ASHR $shifted, $by)), (G_XOR (SIGN_FILL $a), (MOST_POSITIVE $a)), $shifted))>,
+             (G_SELECT (G_ICMP int_ne, $a, (G_ASHR $shifted, $by)), (G_XOR (SIGN_FILL $a), (MOST_POSITIVE $a)),
+                       $shifted))>,
 ]>;
 
 //===-- Funnel shifts -------------------------------------------------------===//
@@ -40,7 +46,8 @@ defvar constant_turn = (set $turn, (constant_modulo $by, (element_width $dst)));
 // `shifted` has the amount, modulo the width, in $turn. Its two shifts never reach the width.
 class FunnelRows<dag shifted> {
   list<Row> Rows = [
-    Do<[Either<[s16, v2s16]>], !con((do (set $turn, (G_AND (resized $by, $dst, G_ZEXT), 15))), (do shifted)), [PackedInsts]>,
+    Do<[Either<[s16, v2s16]>], !con((do (set $turn, (G_AND (resized $by, $dst, G_ZEXT), 15))), (do shifted)),
+       [PackedInsts]>,
     SplitLanes<[VectorOf<s16>], 2, [PackedInsts]>,
     Scalarize<>,
     Do<[OddWidth, Above<32>], (do (set $turn, (low_word (G_UREM $by, (width $dst)))), shifted)>,

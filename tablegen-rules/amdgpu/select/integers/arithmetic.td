@@ -6,7 +6,11 @@ def ScalarPair : S<Size<64>>;
 def VectorPair : V<Size<64>>;
 
 // The modifiers and the register of a source of a packed instruction.
-def PackedInteger : Fragment<[Case<(is $x), (yield mod_op_sel_hi, $x)>]>;
+def PackedInteger : Fragment<[
+  Case<(G_BUILD_VECTOR (HalfOfWord $low, $x), (HalfOfWord $high, $x)),
+       (yield (bit_or $low, (shift_left $high, 1)), $x)>,
+  Case<(is $x), (yield mod_op_sel_hi, $x)>,
+]>;
 
 class PackedRow<Opcode opcode, int clamp = 0>
     : Rewrite<(V<v2s16> (self (PackedInteger $a_mods, $a), (PackedInteger $b_mods, $b))),
@@ -38,12 +42,14 @@ foreach sign = both_signs in {
   defvar mad24 = !cast<Opcode>("V_MAD_"#letter#"32_"#letter#"24_e64");
   def v_mad_#sign.Lower#"24" : Select<(Vgpr32 (G_ADD (once (product24 $a, $b)), $c)), (mad24 $a, $b, $c)>;
   def v_offset_#sign.Lower#"24" : Select<(VectorWord (G_PTR_ADD $c, (once (product24 $a, $b)))), (mad24 $a, $b, $c)>;
-  def v_mul_#sign.Lower#"24" : Select<(Vgpr32 (G_MUL $a, $b)), (low24 $a, $b), [(fits $a, 24), (fits $b, 24)], [Optimizing]>;
+  def v_mul_#sign.Lower#"24"
+      : Select<(Vgpr32 (G_MUL $a, $b)), (low24 $a, $b), [(fits $a, 24), (fits $b, 24)], [Optimizing]>;
   def select_mul_#sign.Lower#"24" : Selects<[mul24], [
     Do<[Vgpr32], (low24 $a, $b)>,
     Do<[Vgpr64], (REG_SEQUENCE (low24 $a, $b), sub0, (high24 $a, $b), sub1)>,
   ]>;
-  def select_mulhi_#sign.Lower#"24" : Selects<[!cast<Opcode>("amdgcn_mulhi_"#!tolower(letter)#"24")], [Do<[Vgpr32], (high24 $a, $b)>]>;
+  def select_mulhi_#sign.Lower#"24"
+      : Selects<[!cast<Opcode>("amdgcn_mulhi_"#!tolower(letter)#"24")], [Do<[Vgpr32], (high24 $a, $b)>]>;
 
   def select_#sign.Lower#mulh : Selects<[sign.MulHigh], [
     Do<[Sgpr32], (!cast<Opcode>("S_MUL_HI_"#letter#"32") $a, $b)>,
@@ -52,7 +58,8 @@ foreach sign = both_signs in {
   ]>;
 
   defvar wide = letter#"64_"#letter#"32";
-  def select_#sign.Lower#mad : Selects<[!cast<Opcode>("G_AMDGPU_MAD_"#wide)], [Do<[Vgpr64], (!cast<Opcode>("V_MAD_"#wide) $a, $b, $c)>]>;
+  def select_#sign.Lower#mad
+      : Selects<[!cast<Opcode>("G_AMDGPU_MAD_"#wide)], [Do<[Vgpr64], (!cast<Opcode>("V_MAD_"#wide) $a, $b, $c)>]>;
   def select_#sign.Lower#_narrow_product : Selects<[!cast<Opcode>("G_AMDGPU_S_MUL_"#wide)], [
     Do<[Sgpr64], (!cast<Opcode>("S_MUL_"#wide#"_PSEUDO") $a, $b)>,
   ]>;
@@ -85,10 +92,12 @@ def V_ADD_PAIR : VectorPairSum<V_ADD_CO_U32_e64, V_ADDC_U32_e64>;
 def V_SUB_PAIR : VectorPairSum<V_SUB_CO_U32_e64, V_SUBB_U32_e64>;
 
 foreach by = 1...4 in
-  def s_lshl#by#_add : Select<(Sgpr32 (G_ADD (once (G_SHL $a, by)), $b)), (!cast<Opcode>("S_LSHL"#by#"_ADD_U32") $a, $b)>;
+  def s_lshl#by#_add
+      : Select<(Sgpr32 (G_ADD (once (G_SHL $a, by)), $b)), (!cast<Opcode>("S_LSHL"#by#"_ADD_U32") $a, $b)>;
 
 def v_mad_16 : Select<(Vgpr16 (G_ADD (once (Vgpr16 (G_MUL $a, $b))), $c)), (V_MAD_U16 $a, $b, $c)>;
-def v_packed_mad : Select<(V<v2s16> (G_ADD (once (InVgpr (G_MUL (PackedInteger $a_mods, $a), (PackedInteger $b_mods, $b)))),
+def v_packed_mad
+    : Select<(V<v2s16> (G_ADD (once (InVgpr (G_MUL (PackedInteger $a_mods, $a), (PackedInteger $b_mods, $b)))),
                                            (PackedInteger $c_mods, $c))),
                           (V_PK_MAD_U16 $a_mods, $a, $b_mods, $b, $c_mods, $c)>;
 
@@ -101,6 +110,10 @@ def select_three_operand_offset : Selects<[G_PTR_ADD], [
 def select_three_operand_add : Selects<[G_ADD], [
   Rewrite<(Vgpr32 (G_ADD (InnerShl $a, $by), $c)), (V_LSHL_ADD_U32_e64 $a, $by, $c)>,
   Rewrite<(Vgpr32 (G_ADD (InnerAdd $a, $b), $c)), (V_ADD3_U32_e64 $a, $b, $c)>,
+  // The 64-bit multiply-add is as fast as the 32-bit product alone.
+  Rewrite<(Vgpr32 (G_ADD (once (Vgpr32 (G_MUL $a, $b))), $c)),
+          (LOW (V_MAD_U64_U32 $a, $b, (vreg_64 (REG_SEQUENCE $c, sub0, (vgpr_32 (IMPLICIT_DEF)), sub1)))),
+          needs = [Gfx9Up, Optimizing]>,
   Rewrite<(Vgpr32 (G_ADD (InnerXor $a, $b), $c)), (V_XAD_U32_e64 $a, $b, $c)>,
   Rewrite<(Vgpr32 (G_ADD (once (G_CTPOP s32:$a)), $b)), (V_BCNT_U32_B32_e64 $a, $b)>,
 ]>;
@@ -115,7 +128,8 @@ def SignExtended : Fragment<[
   Case<(G_MERGE_VALUES s32:$x, (G_ASHR $x, 31)), (is $x)>,
 ]>;
 class IndexBy<Fragment extended, Opcode mad> : Rewrite<
-  (VectorPair (G_PTR_ADD $base, (Vgpr64 (G_SHL (extended $index), (imm $by))))), (mad $index, (shift_left 1, $by), $base),
+  (VectorPair (G_PTR_ADD $base, (Vgpr64 (G_SHL (extended $index), (imm $by))))),
+  (mad $index, (shift_left 1, $by), $base),
   [(within $by, 1, 30)], [Optimizing]>;
 
 def select_scaled_index : Selects<[G_PTR_ADD], [
@@ -150,7 +164,7 @@ def select_sub : Selects<[G_SUB], [
   Do<[Sgpr64], (S_SUB_U64 $a, $b)>,
   Do<[Vgpr64], (V_SUB_PAIR $a, $b)>,
   Do<[Vgpr16], (V_SUB_U16 $a, $b)>,
-  PackedRow<V_PK_SUB_U16>,
+  PackedRow<V_PK_SUB_I16>,
 ]>;
 
 foreach name = ["ADD", "SUB"] in {
@@ -213,7 +227,8 @@ foreach sign = both_signs in {
               (median32 $x, $inner, $outer),
               [(equal (known_outcome !if(!eq(name, "MIN"), sign.Less, sign.Greater), $inner, $outer), 1),
                (is_inline !if(!eq(name, "MIN"), (is $inner_value), (is $outer_value)), 32)]>,
-      Rewrite<(Vgpr32 (own (once (Vgpr32 (own $a, $b))), $c)), (!cast<Opcode>("V_"#name#"3_"#letter#"32_e64") $a, $b, $c)>,
+      Rewrite<(Vgpr32 (own (once (Vgpr32 (own $a, $b))), $c)),
+              (!cast<Opcode>("V_"#name#"3_"#letter#"32_e64") $a, $b, $c)>,
       Rewrite<(Vgpr32 (own (once (Vgpr32 (other $a, $b))), $c)),
               (!cast<Opcode>("V_"#!if(!eq(name, "MIN"), "MAXMIN_", "MINMAX_")#letter#"32_e64") $a, $b, $c)>,
       Do<[Vgpr32], (!cast<Opcode>("V_"#name#"_"#letter#"32_e64") $a, $b)>,
@@ -222,6 +237,8 @@ foreach sign = both_signs in {
     ]>;
   }
 }
+
+def select_saturating_pack : Select<(G_AMDGPU_CVT_PK_I16_I32 $a, $b), (V_CVT_PK_I16_I32_e64 $a, $b)>;
 
 def select_abs : Selects<[G_ABS], [
   Do<[Sgpr32], (S_ABS_I32 $a)>,

@@ -21,12 +21,13 @@ foreach size = [32, 64] in {
     Rewrite<(scalar (G_XOR $a, -1)), (!cast<Opcode>("S_NOT"#suffix) $a)>,
     Rewrite<(scalar (G_XOR (once (Inverted $a)), $b)), (!cast<Opcode>("S_XNOR"#suffix) $a, $b)>,
   ]>;
-  def s_and_not_#size : Select<(scalar (G_AND $a, (once (Inverted $b)))), (!cast<Opcode>("S_ANDN2"#suffix) $a, $b)>;
-  def s_or_not_#size : Select<(scalar (G_OR $a, (once (Inverted $b)))), (!cast<Opcode>("S_ORN2"#suffix) $a, $b)>;
+  def s_and_not_#size : Select<(scalar (G_AND $a, (Inverted $b))), (!cast<Opcode>("S_ANDN2"#suffix) $a, $b)>;
+  def s_or_not_#size : Select<(scalar (G_OR $a, (Inverted $b))), (!cast<Opcode>("S_ORN2"#suffix) $a, $b)>;
 
   defvar number = !if(!eq(size, 32), Sgpr32, Sgpr64);
   def s_unsigned_field_#size : Select<
-    (number (G_AND (once (G_LSHR $a, (imm $at))), (imm $mask))), (!cast<Opcode>("S_BFE_U"#size) $a, (FIELD_OPERAND $at, $count)),
+    (number (G_AND (once (G_LSHR $a, (imm $at))), (imm $mask))),
+    (!cast<Opcode>("S_BFE_U"#size) $a, (FIELD_OPERAND $at, $count)),
     [(set $count, (mask_width $mask)), (within $at, 0, (minus size, $count))]>;
   def s_signed_field_#size : Select<
     (number (G_ASHR (once (G_SHL $a, (imm $up))), (imm $down))),
@@ -39,7 +40,8 @@ def mask_or_not : Select<(Mask (G_OR $a, (InvertedMask $b))), (S_ORN2_MASK $a, $
 
 def select_three_operand_or : Selects<[G_OR], [
   Rewrite<(Vgpr32 (G_OR (once (G_AND $mask, $a)), (once (G_AND (Inverted $mask), $b)))), (V_BFI_B32_e64 $mask, $a, $b)>,
-  Rewrite<(Vgpr32 (G_OR (once (G_SHL $high, (imm $up))), (once (G_LSHR $low, (imm $down):$by)))), (G_FSHR $high, $low, $by),
+  Rewrite<(Vgpr32 (G_OR (once (G_SHL $high, (imm $up))), (once (G_LSHR $low, (imm $down):$by)))),
+          (G_FSHR $high, $low, $by),
           [(within $down, 1, 31), (equal (plus $up, $down), 32)]>,
   Rewrite<(Vgpr32 (G_OR (InnerShl $a, $by), $c)), (V_LSHL_OR_B32_e64 $a, $by, $c)>,
   Rewrite<(Vgpr32 (G_OR (InnerOr $a, $b), $c)), (V_OR3_B32_e64 $a, $b, $c)>,
@@ -87,11 +89,13 @@ def select_bitop3 : Selects<[amdgcn_bitop3], [
 foreach size = [16, 32, 64] in
   def Amount#size : Fragment<[
     Case<(G_AND $by, (imm $mask)), (is $by), [(is_masked_zero $by, (bit_and (bit_xor $mask, -1), !sub(size, 1)))]>,
+    Case<(s32 (G_ZEXT (s16 (G_TRUNC s32:$by)))), (is $by)>,
     Case<(is $by), (is $by)>,
   ]>;
 
 class FieldOfShifts<Opcode right_shift, Opcode extract> : Select<
-  (Vgpr32 (right_shift (once (Vgpr32 (G_SHL $a, (imm $up)))), (imm $down))), (extract $a, (minus $down, $up), (minus 32, $down)),
+  (Vgpr32 (right_shift (once (Vgpr32 (G_SHL $a, (imm $up)))), (imm $down))),
+  (extract $a, (minus $down, $up), (minus 32, $down)),
   [(within $down, 1, 31), (within $up, 0, $down)]>;
 def v_unsigned_field_of_shifts : FieldOfShifts<G_LSHR, V_BFE_U32_e64>;
 def v_signed_field_of_shifts : FieldOfShifts<G_ASHR, V_BFE_I32_e64>;

@@ -12,7 +12,8 @@ foreach name = ["EQ", "NE"] in {
   defvar test = !cast<Comparison>("int_"#!tolower(name));
   def select_icmp_#!tolower(name) : CompareSelects<test, name, "U">;
   def s_icmp_#!tolower(name)#_64 : Select<(Sgpr32 (G_ICMP test, Size<64>:$a, $b)),
-                                          (do (!cast<Opcode>("S_CMP_"#!subst("NE", "LG", name)#"_U64") $a, $b), (COPY SCC))>;
+                                          (do (!cast<Opcode>("S_CMP_"#!subst("NE", "LG", name)#"_U64") $a, $b),
+                                              (COPY SCC))>;
 }
 foreach sign = both_signs in
   foreach name = ["LT", "GT", "LE", "GE"] in {

@@ -46,6 +46,10 @@ def select_sext : Selects<[G_SEXT], ScalarSignExtension<(width $a)>.Rows # [
   Do<[Vgpr64, Vgpr32], (REG_SEQUENCE $a, sub0, (V_ASHRREV_I32_e64 31, $a), sub1)>,
 ]>;
 
+def s_signed_field_of_shift : Select<(Sgpr32 (G_SEXT_INREG (once (G_LSHR $a, (imm $at))), $count)),
+                                     (S_BFE_I32 $a, (FIELD_OPERAND $at, $count)),
+                                     [(within $at, 0, (minus 32, $count))]>;
+
 def select_sext_inreg : Selects<[G_SEXT_INREG], ScalarSignExtension<(is $count)>.Rows # [
   Do<[Sgpr64], (S_BFE_I64 $a, (FIELD_OPERAND 0, $count))>,
   Rewrite<(Vgpr32 (G_SEXT_INREG (once (Vgpr32 (G_LSHR $a, (imm $at)))), $count)), (V_BFE_I32_e64 $a, $at, $count),
