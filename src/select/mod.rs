@@ -17,6 +17,8 @@ use crate::rules::tables::{ClassId, Form, Stage};
 
 pub fn run(job: &mut Job<'_>, cfg: &Cfg) {
     let mut cx: Cx<'_> = Cx::new(job, cfg, Stage::Select, adopt);
+    // What bank selection has split leaves dead merges, which would count as uses and prevent folds.
+    cx.remove_dead();
     let mut selected: Vec<InstId> = Vec::new();
     for block in cfg.order.iter().rev() {
         select_block(&mut cx, *block, &mut selected);
