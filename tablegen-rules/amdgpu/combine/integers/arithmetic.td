@@ -38,8 +38,8 @@ def narrow_scalar_product : Combines<[G_MUL], [
 
 foreach sign = both_signs in {
   defvar mad = !cast<Opcode>("G_AMDGPU_MAD_"#sign.MachineLetter#"64_"#sign.MachineLetter#"32");
-  def low_half_of_#sign.Lower#mad : Combine<(s32 (G_TRUNC (once (mad $a, $b, 0)))), (G_MUL $a, $b)>;
-  def offset_by_#sign.Lower#mad : Combine<(G_PTR_ADD $base, (once (mad $a, $b, 0))),
+  def low_half_of_#sign.Lower#"mad" : Combine<(s32 (G_TRUNC (once (mad $a, $b, 0)))), (G_MUL $a, $b)>;
+  def offset_by_#sign.Lower#"mad" : Combine<(G_PTR_ADD $base, (once (mad $a, $b, 0))),
                                           (G_INTTOPTR (mad $a, $b, (s64 (G_PTRTOINT $base))))>;
 }
 

@@ -31,11 +31,11 @@ foreach sign = both_signs in {
   defvar min = sign.Min;
   defvar max = sign.Max;
   defvar order = [(set $is_less, (known_outcome sign.Less, $a, $b))];
-  def redundant_#sign.Lower#min : Combines<[min], [
+  def redundant_#sign.Lower#"min" : Combines<[min], [
     Do<[Number], (is $a), when = order # [(equal $is_less, 1)]>,
     Do<[Number], (is $b), when = order>,
   ]>;
-  def redundant_#sign.Lower#max : Combines<[max], [
+  def redundant_#sign.Lower#"max" : Combines<[max], [
     Do<[Number], (is $b), when = order # [(equal $is_less, 1)]>,
     Do<[Number], (is $a), when = order>,
   ]>;

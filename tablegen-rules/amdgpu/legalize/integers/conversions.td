@@ -56,4 +56,9 @@ class PointerRows<Opcode arithmetic, Opcode extension> {
   ];
 }
 def legal_ptr_add : Legalize<[G_PTR_ADD], PointerRows<G_ADD, G_SEXT>.Rows>;
+
+// A pointer keeps the bits that its mask does not reach.
+def ptrmask_of_low_bits : Lower<(G_PTRMASK AnyPointer:$base, $keep),
+                                (WITH_ADDRESS $base, (G_AND $keep, (bits_at $base, 0, $keep))),
+                                [(less (width $keep), (width $base))]>;
 def legal_ptrmask : Legalize<[G_PTRMASK], PointerRows<G_AND, G_ZEXT>.Rows>;
