@@ -55,6 +55,8 @@ mod target;
 mod text;
 mod verify;
 mod view;
+#[cfg(test)]
+mod witness;
 
 pub use builder::{Axis, Builder, Input, Value};
 pub use catalog::{ClassInfo, RuleInfo};

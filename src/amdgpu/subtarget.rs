@@ -17,6 +17,7 @@ pub struct TargetChoice {
 }
 
 /// The message for a name that no GPU has.
+#[derive(Debug)]
 pub struct UnknownGpu(pub String);
 
 impl Tables {

@@ -1,7 +1,5 @@
 //! The project's golden files, and `wavesel test` itself.
 
-use std::collections::BTreeSet;
-
 use pretty_assertions::assert_eq;
 
 use crate::support::{ADD, Ran, assert_contains, llvm_tool, run, wavesel};
@@ -12,15 +10,10 @@ fn the_golden_files_pass() {
     assert!(ran.status == Some(0) && ran.out.ends_with(" 0 failed, 0 unsupported\n"), "{}{}", ran.out, ran.err);
 }
 
-/// `tests/unapplied-rules.txt` may only shrink: a new rule needs a golden test that applies it.
 #[test]
-fn no_new_rule_goes_untested() {
-    let listing = wavesel(&["rules", "--coverage", "tests/golden"], "").out;
-    assert_contains(&listing, " rules applied\n");
-    let known: BTreeSet<&str> = include_str!("../unapplied-rules.txt").lines().collect();
-    let untested: Vec<&str> =
-        listing.lines().rev().skip(1).filter(|line| !known.contains(line.split_whitespace().nth(1).unwrap())).collect();
-    assert!(untested.is_empty(), "no golden file applies these:\n{}", untested.join("\n"));
+fn coverage_lists_the_rules_that_inputs_leave_unused() {
+    let listing = wavesel(&["rules", "--stage=select", "-mcpu=gfx1100", "--coverage", "examples/saxpy.mir"], "").out;
+    assert!(listing.contains("G_FSQRT") && !listing.contains("select_end_cf") && listing.ends_with(" rules applied\n"));
 }
 
 fn test_file(text: &str, flags: &[&str]) -> (Ran, String) {
