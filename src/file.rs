@@ -113,7 +113,7 @@ impl Selector {
     }
 
     pub(crate) fn read_function<'a>(&self, file: &MirFile<'a>, index: usize) -> Result<(Document<'a>, Cfg), Error> {
-        let document: Document<'a> = file.read(index, &self.tables)?;
+        let document: Document<'a> = file.read(index, &self.tables, true)?;
         let cfg: Cfg = Cfg::new(&document.function);
         match verify(&document.function, &self.tables, &cfg) {
             Ok(()) => Ok((document, cfg)),
@@ -131,7 +131,8 @@ impl Selector {
         let start: Instant = Instant::now();
         let (Document { function, keys }, cfg): (Document<'_>, Cfg) = self.read_function(file, index)?;
         let (before, reading): (FunctionInfo, Duration) = (function.info.clone(), start.elapsed());
-        let read_again = || Ok(file.read(index, &self.tables)?.function);
+        let read_again = || -> Result<Function, Error> { Ok(file.read(index, &self.tables, false)?.function) };
+        let function: Function = if self.options.passes.is_empty() { read_again()? } else { function };
         let Selection { function, mut remarks, report, times } =
             self.run_in_place(function, cfg, &self.options.passes, read_again)?;
         locate(&mut remarks, file, index);

@@ -72,8 +72,6 @@ pub struct Global {
     pub space: u32,
     pub bytes: u64,
     pub align: u64,
-    pub is_function: bool,
-    pub is_declaration: bool,
     pub has_external_linkage: bool,
     /// No other module's definition can take its place.
     pub is_local: bool,

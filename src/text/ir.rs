@@ -62,7 +62,6 @@ fn function_name(line: &str) -> Option<(&str, &str)> {
 fn linkage(keywords: &str) -> Global {
     let has = |wanted: &[&str]| -> bool { keywords.split(' ').any(|word| wanted.contains(&word)) };
     Global {
-        is_declaration: has(&["declare", "external", "extern_weak"]),
         has_external_linkage: !has(&[
             "private",
             "internal",
@@ -91,7 +90,7 @@ impl<'a> IrModule<'a> {
                     else {
                         continue;
                     };
-                    environment.globals.insert(name.to_owned(), Global { is_function: true, ..linkage(keywords) });
+                    environment.globals.insert(name.to_owned(), linkage(keywords));
                     if line.starts_with("define") {
                         module.definitions.insert(name[1..].trim_matches('"'), line);
                         in_body = !line.ends_with('}');

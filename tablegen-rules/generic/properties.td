@@ -25,6 +25,9 @@ def Debug : Property;
 // Its first input names an intrinsic.
 def CallsIntrinsic : Property;
 
+// llc prints its last input without a type.
+def HidesLastType : Property;
+
 // For the verifier: all its types have the same number of elements; its result's are wider; narrower.
 def Lanewise : Property;
 def Widens : Property;

@@ -5,7 +5,7 @@ use super::{Compiler, append, next_id};
 use crate::rules::source::{Checked, Location, suggestion};
 use crate::rules::tablegen::{Dag, Record, Value};
 use crate::rules::tables::{
-    Arg, Entry, Filter, Opcode, OperandDef, Place, ROOT_SLOTS, Role, RuleDef, RuleId, Slot, Span, Stage, Step,
+    Arg, Entry, Filter, Form, Opcode, OperandDef, Place, ROOT_SLOTS, Role, RuleDef, RuleId, Slot, Span, Stage, Step,
 };
 
 const PLACES: [Place; 8] =
@@ -213,6 +213,9 @@ impl Scope<'_, '_> {
             return emit.at.mistake(format!("the instruction has {results} results, and this gives {}", values.len()));
         }
         for (index, value) in (0..results).zip(values) {
+            if self.defines_root(index, value.arg) {
+                continue;
+            }
             let step: Step = Step::Yield(index, self.compiler.args(vec![value.arg]));
             self.emit.push(step);
         }
@@ -222,6 +225,15 @@ impl Scope<'_, '_> {
             self.emit.push(step);
         }
         Ok(())
+    }
+
+    /// Whether the last step builds a machine instruction whose result `value` is the root's of this number.
+    fn defines_root(&self, index: u8, value: Arg) -> bool {
+        let tables = &self.compiler.tables;
+        matches!(self.emit.last(), Some(&Step::Build { opcode, args, to, .. })
+            if tables[opcode].form == Form::Machine
+                && value == Arg::At(to.wrapping_add(index))
+                && args.of(&tables.args).get(usize::from(index)) == Some(&Arg::Root(index)))
     }
 
     fn places(&self, map: &Record<'_>, opcode: Opcode) -> Checked<Vec<Place>> {

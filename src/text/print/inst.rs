@@ -7,7 +7,7 @@ use crate::mir::{
     VReg,
 };
 use crate::primitives::Ty;
-use crate::rules::tables::{ClassId, Form, OperandDef, Role};
+use crate::rules::tables::{ClassId, Form, KindId, OperandDef, Role};
 
 impl Printer<'_> {
     pub fn inst(&mut self, id: InstId) {
@@ -18,13 +18,16 @@ impl Printer<'_> {
         let repeats_types: bool =
             is_intrinsic || self.tables.is(inst.opcode, property::VARIADIC.or(property::VARIADIC_RESULTS));
         let mut declared = if repeats_types { &[] } else { self.tables.operands_of(inst.opcode) }.iter();
-        let mut shown: u8 = 0;
+        let (mut shown, mut last_fixed): (u8, Option<KindId>) = (0, None);
+        let hides_last: bool = self.tables.is(inst.opcode, property::HIDES_LAST_TYPE);
         let mut needs_type = || match declared.next() {
+            Some(_) if declared.len() == 0 && hides_last => false,
             Some(OperandDef(_, Role::Typed(index, _))) => {
                 let before: u8 = shown;
                 shown |= 1 << index;
                 shown != before
             }
+            Some(OperandDef(_, Role::OfKind(kind))) => last_fixed.replace(*kind) != Some(*kind),
             _ => true,
         };
         self.list(results, |printer, result| printer.full_operand(*result, true, needs_type()));

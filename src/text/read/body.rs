@@ -34,7 +34,7 @@ pub struct Reader<'a, 't> {
     pub named: FxHashMap<&'a str, VReg>,
     /// Each block by its number, with the place that first names it.
     blocks: IndexMap<u32, (BlockId, &'a str), FxBuildHasher>,
-    self_reads: Vec<(InstId, usize)>,
+    pub self_reads: Vec<(InstId, usize)>,
 }
 
 impl<'a, 't> Reader<'a, 't> {
@@ -91,51 +91,10 @@ impl<'a, 't> Reader<'a, 't> {
                 self.function[block].successors =
                     implied_successors(&self.function, block, self.tables).into_iter().map(|to| (to, 0)).collect();
             }
-            self.add_branch_targets(block);
             normalize(&mut self.function[block].successors);
         }
         self.infer_from_types();
-        std::mem::take(&mut self.self_reads).into_iter().for_each(|(inst, index)| self.read_undefined(inst, index));
         Ok(())
-    }
-
-    /// llc lets a list of successors leave out the target of a generic branch.
-    fn add_branch_targets(&mut self, block: BlockId) {
-        let function: &mut Function = &mut self.function;
-        let branches = function[block]
-            .insts
-            .iter()
-            .rev()
-            .take(2)
-            .filter(|inst| matches!(function[**inst].opcode, op::G_BR | op::G_BRCOND));
-        let targets: SmallVec<[BlockId; 2]> =
-            branches.filter_map(|inst| function.inputs(*inst).last()?.block()).collect();
-        for target in targets {
-            if function[block].successors.iter().all(|known| known.0 != target) {
-                function[block].successors.push((target, 0));
-            }
-        }
-    }
-
-    /// llc lets a generic instruction read its own result, which has no value yet.
-    fn read_undefined(&mut self, inst: InstId, index: usize) {
-        let function: &mut Function = &mut self.function;
-        let Some(own) = function.all_operands(inst)[index].reg() else { return };
-        let (reg, Inst { block, line, .. }): (VReg, Inst) = (function.new_reg(function[own].ty), function[inst]);
-        function[reg].bank = function[own].bank;
-        function.operands.push(Operand::from(reg).with_flags(RegFlags::DEF));
-        let operands: Span = Span(function.operands.len() as u32 - 1, 1);
-        let undef: InstId = function.add_inst(Inst {
-            opcode: op::G_IMPLICIT_DEF,
-            results: 1,
-            operands,
-            block,
-            line,
-            ..Inst::default()
-        });
-        function.set_reg(inst, index, reg);
-        let position: usize = function[block].insts.iter().position(|other| *other == inst).unwrap_or(0);
-        function[block].insts.insert(position, undef);
     }
 
     /// Fills in what depends on types, which a register may get only after its first use.

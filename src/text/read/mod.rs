@@ -6,6 +6,7 @@ mod header;
 mod memory;
 mod operand;
 mod registers;
+mod repair;
 
 use super::IrModule;
 use super::yaml::{self, Entry, Node, Read, Slip, slip};
@@ -44,6 +45,13 @@ impl<'a> MirFile<'a> {
         if text.len() > u32::MAX as usize / 2 {
             return Err(file.error_at(1, 1, "the file is larger than 2 GiB".to_owned()));
         }
+        if !text.contains('\n') && text.contains('\r') {
+            return Err(file.error_at(
+                1,
+                1,
+                "its lines end in a carriage return alone; save it with LF or CRLF".to_owned(),
+            ));
+        }
         let (mut line, mut counted): (u32, usize) = (1, 0);
         for (index, document) in yaml::documents(text).into_iter().enumerate() {
             let node: Node<'a> = Node::new(document).trimmed();
@@ -75,12 +83,12 @@ impl<'a> MirFile<'a> {
         self.error_at(count_lines(before) + 1, column as u32 + 1, slip.cause)
     }
 
-    /// Reads the function of this number.
-    pub fn read(&self, index: usize, tables: &Tables) -> Result<Document<'a>, SourceError> {
-        self.read_document(self.documents[index], tables).map_err(|slip| self.locate(slip))
+    /// Reads the function of this number, ready for the stages if `repairs`, and otherwise just as it is written.
+    pub fn read(&self, index: usize, tables: &Tables, repairs: bool) -> Result<Document<'a>, SourceError> {
+        self.read_document(self.documents[index], tables, repairs).map_err(|slip| self.locate(slip))
     }
 
-    fn read_document(&self, (text, line): (&'a str, u32), tables: &Tables) -> Read<'a, Document<'a>> {
+    fn read_document(&self, (text, line): (&'a str, u32), tables: &Tables, repairs: bool) -> Read<'a, Document<'a>> {
         let keys: Vec<Entry<'a>> = Node::new(text).entries()?;
         if let Some(repeat) =
             (0..keys.len().min(64)).find(|index| keys[..*index].iter().any(|earlier| earlier.key == keys[*index].key))
@@ -108,6 +116,9 @@ impl<'a> MirFile<'a> {
                 return slip(node.trimmed().text, "expected `|`, and then the blocks");
             };
             reader.body(body, line + count_lines(&text[..yaml::offset_in(text, body)]))?;
+        }
+        if repairs {
+            reader.repair();
         }
         Ok(Document { function: reader.function, keys })
     }

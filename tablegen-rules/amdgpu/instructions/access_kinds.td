@@ -30,7 +30,7 @@ defvar vector_stores = !listconcat(DwordTransfers<G_STORE>.All, narrow_stores);
 
 // $value holds the new value and then the expected one.
 def G_AMDGPU_ATOMIC_CMPXCHG
-    : Generic<(outs T0:$dst), (ins T1:$address, T2:$value), [MayLoad, MayStore, Atomic, Divergent]>;
+    : Generic<(outs T0:$dst), (ins T1:$address, T2:$value), [MayLoad, MayStore, Atomic, Divergent, HidesLastType]>;
 
 // The data share's name is in two parts, as "_RTN" goes between them.
 class AtomicOperation<Opcode generic, Kind value, int width, string flat, string ds = "", string ds_type = ""> {

@@ -16,7 +16,8 @@ let Module = "combine::known_bits" in {
 def WideProduct : TypeIndex<0, [s64]>;
 def Addend : TypeIndex<2, [s64]>;
 foreach name = ["U64_U32", "I64_I32"] in {
-  def G_AMDGPU_MAD_#name : Generic<(outs WideProduct:$dst, Bool1:$carry), (ins s32:$a, s32:$b, Addend:$c)>;
+  def G_AMDGPU_MAD_#name
+      : Generic<(outs WideProduct:$dst, Bool1:$carry), (ins s32:$a, s32:$b, Addend:$c), [HidesLastType]>;
   def G_AMDGPU_S_MUL_#name : Binary;
 }
 def G_AMDGPU_SMED3 : Ternary;
