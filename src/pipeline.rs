@@ -19,6 +19,7 @@ use crate::verify::{Flaw, verify};
 use crate::{combine, legalize, regbank, rules, select, sink};
 
 /// The Rust function of each native that the tables declare.
+#[allow(clippy::unit_arg, reason = "an action may give no value")]
 static NATIVES: &[NativeFn] = include!(concat!(env!("OUT_DIR"), "/natives.rs"));
 
 /// Rule tables and options, ready for any number of functions on any number of threads.

@@ -187,6 +187,11 @@ impl<'a> Cx<'a> {
         !self.active.is_empty()
     }
 
+    /// How many rules are being applied, one within another.
+    pub fn depth(&self) -> usize {
+        self.active.len()
+    }
+
     /// Runs Rust that builds instructions outside any rule, so that the stage sees them as new.
     pub fn as_expansion<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
         self.active.push(NO_RULE);

@@ -123,8 +123,8 @@ impl Cx<'_> {
 
     /// An `s32` that starts with the runs, by shifts and masks.
     fn pack_word(&mut self, runs: &[Run]) -> VReg {
-        let (mut fields, mut known, mut defined, mut start): (SmallVec<[(Run, u32); 4]>, u64, u64, u32) =
-            (SmallVec::new(), 0, 0, 0);
+        let mut fields: SmallVec<[(Run, u32); 4]> = SmallVec::new();
+        let (mut known, mut defined, mut start): (u64, u64, u32) = (0, 0, 0);
         for run in runs {
             let traced: Run = self.traced(*run);
             defined |= if traced.source == Source::Undefined { 0 } else { field_mask(start, traced.bits) };

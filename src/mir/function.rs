@@ -248,12 +248,10 @@ impl Function {
     #[inline]
     fn discount(&mut self, operand: Operand, inst: InstId) {
         match operand {
-            Operand::Reg { reg, flags, .. } if flags.has(RegFlags::DEF) => {
-                if self[reg].def == inst {
-                    self[reg].def = InstId::null();
-                }
+            Operand::Reg { reg, flags, .. } if flags.has(RegFlags::DEF) && self[reg].def == inst => {
+                self[reg].def = InstId::null()
             }
-            Operand::Reg { reg, flags, .. } if !flags.has(RegFlags::DEBUG) => {
+            Operand::Reg { reg, flags, .. } if !flags.has(RegFlags::DEF.or(RegFlags::DEBUG)) => {
                 let reg: VReg = self.resolve(reg);
                 self[reg].uses -= 1;
             }

@@ -67,7 +67,7 @@ impl Memory {
 
     fn initial(&self, Address(space, at): Address) -> Byte {
         let dword: u32 = match space {
-            Space::Global if at >> 48 == OFFSET_TABLE >> 48 => ((at & !7 & !OFFSET_TABLE) >> (at & 4) * 8) as u32,
+            Space::Global if at >> 48 == OFFSET_TABLE >> 48 => ((at & !7 & !OFFSET_TABLE) >> ((at & 4) * 8)) as u32,
             Space::Private(item) => self.flavour.draw(mix(mix(self.seed, item.into()), at / 4)),
             _ => self.flavour.draw(mix(self.seed, at / 4)),
         };

@@ -5,6 +5,8 @@ use wavesel::*;
 
 use crate::support::{ADD, SAXPY, assert_contains, selector, selector_with};
 
+type Explained = Outcome<Vec<Explanation>>;
+type Misuse<'a> = &'a dyn Fn(&mut Builder<'_>, Value);
 type Outcome<T> = Result<T, Error>;
 
 #[test]
@@ -17,7 +19,7 @@ fn signatures() {
     let _: fn(&Selector, &Function, &CheckOptions) -> Outcome<Verdict> = Selector::check;
     let _: fn(&Selector, &Function, &Function, &CheckOptions) -> Outcome<Verdict> = Selector::compare;
     let _: fn(&Selector, &Function, &Dispatch, &mut [KernelArgument]) -> Outcome<()> = Selector::simulate;
-    let _: fn(&Selector, &str, &str, Option<&str>) -> Outcome<Vec<Explanation>> = Selector::explain;
+    let _: fn(&Selector, &str, &str, Option<&str>) -> Explained = Selector::explain;
     let _: fn(&Selector) -> Outcome<Vec<RuleInfo>> = Selector::rules;
     let _: fn(&Selector) -> Outcome<Vec<ClassInfo>> = Selector::class_table;
     let _: for<'a> fn(&'a Selector, &str) -> Builder<'a> = Selector::kernel;
@@ -147,7 +149,7 @@ fn only_divergent_branches_mask_exec() {
 fn misuse_of_the_builder_is_an_error() {
     let selector = selector("gfx900");
     let stranger = selector.kernel("other").argument(Ty::S32);
-    let misuses: [(&dyn Fn(&mut Builder<'_>, Value), &str); 9] = [
+    let misuses: [(Misuse<'_>, &str); 9] = [
         (&|b, x| _ = b.add(x, stranger), "another function"),
         (&|b, _| _ = b.int(Ty::scalar(0), 1), "not a valid type"),
         (&|b, _| _ = b.argument(Ty::vector(1 << 20, Ty::S64)), "not a valid type"),

@@ -89,12 +89,8 @@ pub fn llvm_tool(name: &str) -> Option<Command> {
     }
     assert_ne!(std::env::var("CI").as_deref(), Ok("true"), "{program} is required in CI");
     // The test harness hides `eprintln!`.
-    writeln!(
-        std::io::stderr(),
-        "skipped {}: {program} is not installed",
-        std::thread::current().name().unwrap_or("a test")
-    )
-    .unwrap();
+    let test = std::thread::current().name().unwrap_or("a test").to_owned();
+    std::io::stderr().write_all(format!("skipped {test}: {program} is not installed\n").as_bytes()).unwrap();
     None
 }
 

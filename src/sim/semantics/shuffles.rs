@@ -52,10 +52,10 @@ fn dpp(x: &mut Exec<'_, '_>, lane: u32) -> Option<Source> {
     let (control, row, own): (u32, u32, u32) = (x.field("control") as u32, lane & !15, lane & 15);
     let step: u32 = control & 15;
     let other: Option<u32> = match control {
-        0..0x100 => Some(lane & !3 | control >> (lane % 4 * 2) & 3),
-        0x101..0x110 => Some(lane + step).filter(|_| own + step < 16),
-        0x111..0x120 => own.checked_sub(step).map(|own| row + own),
-        0x121..0x130 => Some(row + (own + 16 - step) % 16),
+        0..=0xff => Some(lane & !3 | control >> (lane % 4 * 2) & 3),
+        0x101..=0x10f => Some(lane + step).filter(|_| own + step < 16),
+        0x111..=0x11f => own.checked_sub(step).map(|own| row + own),
+        0x121..=0x12f => Some(row + (own + 16 - step) % 16),
         0x140 => Some(lane ^ 15),
         0x141 => Some(lane ^ 7),
         0x150..0x160 => Some(row + step),

@@ -32,8 +32,8 @@ pub struct RunLine {
 
 /// A word, and whether any of it was quoted.
 fn split_words(text: &str) -> Result<Vec<(String, bool)>, String> {
-    let (mut words, mut word, mut quote): (Vec<(String, bool)>, Option<(String, bool)>, Option<char>) =
-        Default::default();
+    let mut words: Vec<(String, bool)> = Vec::new();
+    let (mut word, mut quote): (Option<(String, bool)>, Option<char>) = (None, None);
     for letter in text.chars() {
         match (letter, quote) {
             (_, Some(open)) if letter == open => quote = None,
