@@ -61,6 +61,12 @@ impl Cx<'_> {
 
     /// Joins with real instructions.
     fn assemble(&mut self, ty: Ty, runs: &[Run]) -> VReg {
+        // Of the ways to make a vector of small elements, llc's legalizer accepts only a truncation.
+        let wide: Ty = ty.with_element(Ty::S32);
+        if self.stage == Stage::Legalize && ty.is_vector() && ty.element_bits() < 16 && self.is_register_sized(wide) {
+            let elements: VReg = self.join_units(op::G_BUILD_VECTOR, wide, ty.element_bits(), Ty::S32, runs);
+            return self.artifact(op::G_TRUNC, ty, ops![elements]);
+        }
         if ty.bits() <= 32 {
             return self.assemble_word(ty, runs);
         }
@@ -72,16 +78,16 @@ impl Cx<'_> {
             [Run { source: Source::Bits(..), .. }] if whole != ty && self.is_register_sized(whole) => {
                 self.read(runs[0], whole)
             }
-            _ => self.join_units(opcode, whole, unit, runs),
+            _ => self.join_units(opcode, whole, unit.bits(), unit, runs),
         };
         let number: VReg = if is_cast { self.resize(joined, ty.bits()) } else { joined };
         self.cast(number, ty)
     }
 
-    fn join_units(&mut self, opcode: Opcode, ty: Ty, unit: Ty, runs: &[Run]) -> VReg {
-        let units: SmallVec<[Operand; 8]> = (0..ty.bits())
-            .step_by(unit.bits() as usize)
-            .map(|offset| self.compose(unit, &window(runs.iter().copied(), offset, unit.bits())).into())
+    /// Builds `opcode` on inputs of type `unit`, each with the next `stride` bits of the runs.
+    fn join_units(&mut self, opcode: Opcode, ty: Ty, stride: u32, unit: Ty, runs: &[Run]) -> VReg {
+        let units: SmallVec<[Operand; 8]> = (0..ty.bits() / unit.bits())
+            .map(|index| self.compose(unit, &window(runs.iter().copied(), index * stride, stride)).into())
             .collect();
         self.artifact(opcode, ty, &units)
     }
@@ -113,7 +119,7 @@ impl Cx<'_> {
         let word: VReg = match runs {
             [] => self.undef(Ty::S32),
             _ if (ty == Ty::V2S16 || is_two_halves) && self.has(condition::PACKED_INSTS) => {
-                self.join_units(op::G_BUILD_VECTOR, Ty::V2S16, Ty::S16, runs)
+                self.join_units(op::G_BUILD_VECTOR, Ty::V2S16, 16, Ty::S16, runs)
             }
             _ => self.pack_word(runs),
         };

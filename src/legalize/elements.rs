@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::builtin::op;
 use crate::engine::{Cx, Run, Runs};
 use crate::mir::{Operand, VReg, ops};
-use crate::primitives::{Predicate, Ty};
+use crate::primitives::{Bank, Predicate, Ty};
 use crate::rules::tables::Opcode;
 
 type Parts = SmallVec<[VReg; 8]>;
@@ -39,23 +39,38 @@ fn is_number(cx: &mut Cx<'_>, index: VReg, number: u32) -> VReg {
     cx.build(op::G_ICMP, Ty::S1, ops![Predicate::EQ, index, number])
 }
 
+/// The type in which to select a piece. Only the scalar unit selects more than a dword at once.
+fn select_unit(cx: &Cx<'_>, piece: Ty, inputs: &[VReg]) -> Ty {
+    let is_per_lane: bool = inputs.iter().any(|input| matches!(cx.bank(*input), Bank::Vgpr | Bank::Agpr));
+    if is_per_lane && piece.bits() > 32 { Ty::S32 } else { piece }
+}
+
+fn select_each(cx: &mut Cx<'_>, condition: VReg, chosen: &[VReg], others: &mut [VReg]) {
+    for (chosen, other) in chosen.iter().zip(others) {
+        *other = cx.build(op::G_SELECT, cx.ty(*other), ops![condition, *chosen, *other]);
+    }
+}
+
 pub fn pick_by_compares(cx: &mut Cx<'_>, whole: VReg, index: VReg, ty: Ty) -> Option<VReg> {
-    let mut pieces = (0..).zip(cx.split(whole, ty));
-    let first: VReg = pieces.next()?.1;
-    Some(pieces.fold(first, |otherwise, (number, piece)| {
+    let unit: Ty = select_unit(cx, ty, &[whole, index]);
+    let units: Parts = cx.split(whole, unit);
+    let mut pieces = (0..).zip(units.chunks((ty.bits() / unit.bits()) as usize));
+    let mut picked: Parts = pieces.next()?.1.into();
+    for (number, piece) in pieces {
         let is_wanted: VReg = is_number(cx, index, number);
-        cx.build(op::G_SELECT, ty, ops![is_wanted, piece, otherwise])
-    }))
+        select_each(cx, is_wanted, piece, &mut picked);
+    }
+    Some(cx.join(ty, &picked))
 }
 
 pub fn put_by_compares(cx: &mut Cx<'_>, whole: VReg, index: VReg, part: VReg) -> VReg {
-    let ty: Ty = cx.ty(part);
-    let mut pieces: Parts = cx.split(whole, ty);
-    for (number, piece) in (0..).zip(&mut pieces) {
+    let unit: Ty = select_unit(cx, cx.ty(part), &[whole, index, part]);
+    let (mut units, new): (Parts, Parts) = (cx.split(whole, unit), cx.split(part, unit));
+    for (number, piece) in (0..).zip(units.chunks_mut(new.len())) {
         let is_wanted: VReg = is_number(cx, index, number);
-        *piece = cx.build(op::G_SELECT, ty, ops![is_wanted, part, *piece]);
+        select_each(cx, is_wanted, &new, piece);
     }
-    cx.join(cx.ty(whole), &pieces)
+    cx.join(cx.ty(whole), &units)
 }
 
 pub fn reduce_as_tree(cx: &mut Cx<'_>, opcode: Opcode, x: VReg) -> VReg {

@@ -10,7 +10,11 @@ def phi_banks : Banks<[G_PHI], [Do<[], (map_phi $dst)>]>;
 
 def constant_banks : Banks<[G_CONSTANT, G_FCONSTANT, G_IMPLICIT_DEF], [Map<Always, [], Anywhere>]>;
 
-def trunc_banks : Banks<[G_TRUNC], [OnScalar<>, Map<Always, [], VgprBits>]>;
+def trunc_banks : Banks<[G_TRUNC], [
+  Do<[Both<[AnyVector, Except<v2s16>]>], (resize_elements $a, $dst)>,
+  OnScalar<>,
+  Map<Always, [], VgprBits>,
+]>;
 
 def anyext_banks : Banks<[G_ANYEXT], [
   Do<[Any, Mask], (G_SELECT $a, 1, 0)>,
