@@ -18,6 +18,7 @@ mod memory;
 mod moves;
 mod reals;
 mod shuffles;
+mod vectors;
 
 use super::Ran;
 use super::exec::Exec;
@@ -36,6 +37,7 @@ const DECODERS: &[fn(&str) -> Option<Action>] = &[
     buffers::decode,
     shuffles::decode,
     machine_memory::decode,
+    vectors::decode,
     alu::decode,
 ];
 

@@ -1,5 +1,6 @@
 // The rules of this family, in the order that they are tried.
 include "amdgpu/legalize/elements.td"
+include "amdgpu/combine/artifacts.td"
 include "amdgpu/regbank/elements.td"
 include "amdgpu/select/elements.td"
 include "amdgpu/select/halves.td"
