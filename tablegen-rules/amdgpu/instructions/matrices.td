@@ -66,7 +66,8 @@ defvar scaled_shapes = [Shape<"f32_16x16x128_f8f6f4", 128, 0, [Gfx950Insts]>,
                         Shape<"f32_32x32x64_f8f6f4", 512, 0, [Gfx950Insts]>];
 
 class Mfma<RegisterClass sum, int a, int b, dag more, list<Condition> needs>
-    : Machine<(outs sum:$vdst), !con((ins Tuple<"av_", a>.Class:$src0, Tuple<"av_", b>.Class:$src1), more), [Convergent]> {
+    : Machine<(outs sum:$vdst), !con((ins Tuple<"av_", a>.Class:$src0, Tuple<"av_", b>.Class:$src1), more),
+              [Convergent]> {
   let Reads = [MODE, EXEC];
   let Needs = needs;
 }
@@ -118,7 +119,8 @@ class WaveShape<string name, int sum, int factor, int depth = 16> {
   bit IsFp8 = !and(!eq(factor, 8), !not(IsInteger));
 }
 
-defvar tied_shapes = [WaveShape<"wmma_f16_16x16x16_f16_tied", 16, 16>, WaveShape<"wmma_bf16_16x16x16_bf16_tied", 16, 16>];
+defvar tied_shapes = [WaveShape<"wmma_f16_16x16x16_f16_tied", 16, 16>,
+                      WaveShape<"wmma_bf16_16x16x16_bf16_tied", 16, 16>];
 defvar common_shapes = [
   WaveShape<"wmma_f32_16x16x16_f16", 32, 16>, WaveShape<"wmma_f32_16x16x16_bf16", 32, 16>,
   WaveShape<"wmma_f16_16x16x16_f16", 16, 16>, WaveShape<"wmma_bf16_16x16x16_bf16", 16, 16>,
@@ -144,7 +146,8 @@ foreach shape = sparse_wave_shapes in
     (ins T1:$a, T2:$b, T0:$c, T3:$index))>;
 
 // The class for a lane's share of 16 rows of `size` bits, among `lanes` lanes.
-class Share<int size, int lanes, int width = !div(!mul(size, 16), lanes)> : Tuple<"vreg_", !if(!lt(width, 32), 32, width)>;
+class Share<int size, int lanes, int width = !div(!mul(size, 16), lanes)>
+    : Tuple<"vreg_", !if(!lt(width, 32), 32, width)>;
 class Wmma<RegisterClass sum, dag inputs, list<Condition> needs> : Machine<(outs sum:$vdst), inputs, [Convergent]> {
   let Reads = [EXEC];
   let Needs = needs;
@@ -163,7 +166,8 @@ foreach lanes = [32, 64] in {
     defvar controls = !cond(shape.IsInteger : (ins Opt:$clamp), !eq(shape.Sum, 16) : (ins Opt:$op_sel, Opt:$op_sel_hi),
                             true : (ins));
     def shape.Stem#_twoaddr_w#lanes
-        : Wmma<sum, !con(WithModifiers<[factor, factor, sum]>.Operands, controls, negations), [Gfx11Up, BeforeGfx12, wave]>;
+        : Wmma<sum, !con(WithModifiers<[factor, factor, sum]>.Operands, controls, negations),
+               [Gfx11Up, BeforeGfx12, wave]>;
   }
   foreach shape = gfx12_shapes in {
     defvar factor = Share<!mul(shape.Factor, shape.Depth), lanes>.Class;

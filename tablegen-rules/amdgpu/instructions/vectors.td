@@ -92,7 +92,8 @@ foreach count = [4, 8] in {
 
 def V_DOT2_F32_F16 : PackedFloat<vgpr_32, vs_32, 3, [Dot10Insts]>;
 def V_DOT2_F32_BF16 : PackedFloat<vgpr_32, vs_32, 3, [Dot12Insts]>;
-def V_DOT2C_F32_BF16_e32 : FloatValu<(outs vgpr_32:$vdst), (ins vs_32:$src0, vgpr_32:$src1, vgpr_32:$src2), [Dot13Insts]>;
+def V_DOT2C_F32_BF16_e32
+    : FloatValu<(outs vgpr_32:$vdst), (ins vs_32:$src0, vgpr_32:$src1, vgpr_32:$src2), [Dot13Insts]>;
 foreach name = ["V_DOT2_F16_F16", "V_DOT2_BF16_BF16"] in {
   def name#_fake16_e64 : FloatVop<vgpr_32, [vs_32, vs_32, vs_32], [Dot9Insts, Fake16], raising, (ins Opt:$op_sel)>;
   def name#_t16_e64 : FloatVop<vgpr_16, [vs_32, vs_32, vs_16], [Dot9Insts, True16], raising, (ins Opt:$op_sel)>;

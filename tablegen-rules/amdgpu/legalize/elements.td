@@ -18,7 +18,8 @@ def with_field : Macro<(ins $word, $at, $part, $whole), (do
 
 def as_dwords : Macro<(ins $x), (bits_at $x, 0, (with_lanes s32, (quotient (plus (width $x), 31), 32)))>;
 // The type of a register's worth of elements, and the index of that part and within it.
-def register_of : Macro<(ins $whole), (with_lanes $whole, (quotient (width (dword_tuple $whole)), (element_width $whole)))>;
+def register_of : Macro<(ins $whole),
+  (with_lanes $whole, (quotient (width (dword_tuple $whole)), (element_width $whole)))>;
 def outer_index : Macro<(ins $part, $index), (G_LSHR $index, (exact_log (lane_count $part)))>;
 def inner_index : Macro<(ins $part, $index), (G_AND $index, (minus (lane_count $part), 1))>;
 
@@ -35,9 +36,11 @@ def legal_extract_element : Legalize<[G_EXTRACT_VECTOR_ELT], [
      (bits_at (G_LSHR (low_word $whole), (bit_index $whole, $index, 32)), 0, $dst)>,
   Do<[Any, Both<[SmallElements, SizeUpTo<64>]>],
      (bits_at (G_LSHR (bits_at $whole, 0, s64), (bit_index $whole, $index, 64)), 0, $dst)>,
-  Do<[Any, SmallElements], (bits_at (G_LSHR (s32 (G_EXTRACT_VECTOR_ELT (as_dwords $whole), (dword_index $whole, $index))),
-                                            (bit_index $whole, $index, 32)), 0, $dst)>,
-  Do<[Any, Both<[PlainElements, SizeUpTo<1024>]>], (G_EXTRACT_VECTOR_ELT (bits_at $whole, 0, (register_of $whole)), $index)>,
+  Do<[Any, SmallElements],
+     (bits_at (G_LSHR (s32 (G_EXTRACT_VECTOR_ELT (as_dwords $whole), (dword_index $whole, $index))),
+                      (bit_index $whole, $index, 32)), 0, $dst)>,
+  Do<[Any, Both<[PlainElements, SizeUpTo<1024>]>],
+     (G_EXTRACT_VECTOR_ELT (bits_at $whole, 0, (register_of $whole)), $index)>,
   Do<[Any, PlainElements], (do
     (set $ty, (register_of $whole)),
     (G_EXTRACT_VECTOR_ELT (pick_by_compares $whole, (outer_index $ty, $index), $ty), (inner_index $ty, $index)))>,

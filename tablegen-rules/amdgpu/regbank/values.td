@@ -23,7 +23,8 @@ def anyext_banks : Banks<[G_ANYEXT], [
 ]>;
 
 def artifact_banks : Banks<[G_FREEZE, G_CONSTANT_FOLD_BARRIER, G_ASSERT_SEXT, G_ASSERT_ZEXT, G_ASSERT_ALIGN, G_BITCAST,
-                            G_PTRTOINT, G_INTTOPTR, G_MERGE_VALUES, G_BUILD_VECTOR, G_CONCAT_VECTORS, G_UNMERGE_VALUES], [
+                            G_PTRTOINT, G_INTTOPTR, G_MERGE_VALUES, G_BUILD_VECTOR, G_CONCAT_VECTORS,
+                            G_UNMERGE_VALUES], [
   OnScalar<>,
   Map<Always, [], Agpr, when = [(matches $a, InAgpr)]>,
   OnVector<>,

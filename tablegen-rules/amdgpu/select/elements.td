@@ -5,9 +5,13 @@
 // llc's number for sub0, as which these pseudos take the subregister that index 0 means.
 def first_dword : Constant<3>;
 
+// m0 counts dwords, also for the moves of 64 bits.
+def pair_index : Macro<(ins $index), (S_LSHL_B32 $index, 1)>;
+
 def select_extract_element : Selects<[G_EXTRACT_VECTOR_ELT], [
   Do<[S<Size<32>>, InSgpr, InSgpr], (do (set M0, (COPY $index)), (read_relative S_MOVRELS_B32, $dst, $whole))>,
-  Do<[S<Size<64>>, InSgpr, InSgpr], (do (set M0, (COPY $index)), (read_relative S_MOVRELS_B64, $dst, $whole))>,
+  Do<[S<Size<64>>, InSgpr, InSgpr],
+     (do (set M0, (COPY (pair_index $index))), (read_relative S_MOVRELS_B64, $dst, $whole))>,
   Do<[V<Size<32>>, InVgpr, InSgpr], (do (set M0, (COPY $index)), (read_relative V_MOVRELS_B32_e32, $dst, $whole)),
      needs = [HasMovrel]>,
 ]>;
@@ -31,7 +35,7 @@ foreach width = tuple_widths in {
 foreach count = [2, 4, 8, 16] in
   def select_wide_write_of_#count : Selects<[G_INSERT_VECTOR_ELT], [
     Do<[S<Size<!mul(count, 64)>>, Size<64>, InSgpr], (do
-      (set M0, (COPY $index)),
+      (set M0, (COPY (pair_index $index))),
       (!cast<Opcode>("S_INDIRECT_REG_WRITE_MOVREL_B64_V"#count) $whole, $part, sub0_sub1))>,
   ]>;
 

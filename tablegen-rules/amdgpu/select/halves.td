@@ -11,7 +11,8 @@ def ConstantHalf : Fragment<[
   Case<(G_ZEXT s16:$x), (is $n), [(matches $x, (imm $n))]>,
   Case<(G_SEXT (imm $n)), (is $n)>,
 ]>;
-def halves_as_number : Macro<(ins $low, $high), (as_signed (bit_or (as_unsigned $low, 16), (shift_left $high, 16)), 32)>;
+def halves_as_number : Macro<(ins $low, $high),
+  (as_signed (bit_or (as_unsigned $low, 16), (shift_left $high, 16)), 32)>;
 
 // A half in a register of its own.
 def OwnHalf : Fragment<[
@@ -25,7 +26,8 @@ def select_halves : Selects<[G_BUILD_VECTOR, G_BUILD_VECTOR_TRUNC, G_MERGE_VALUE
   Rewrite<(S<Size<32>> (self (ConstantHalf $low), (ConstantHalf $high))), (S_MOV_B32 (halves_as_number $low, $high))>,
   Rewrite<(In<[vgpr, agpr], Size<32>> (self (ConstantHalf $low), (ConstantHalf $high))),
           (V_MOV_B32_e32 (halves_as_number $low, $high))>,
-  Rewrite<(V<Size<32>> (self (OwnHalf $low), (OwnHalf $high))), (REG_SEQUENCE $low, lo16, $high, hi16), needs = [True16]>,
+  Rewrite<(V<Size<32>> (self (OwnHalf $low), (OwnHalf $high))), (REG_SEQUENCE $low, lo16, $high, hi16),
+          needs = [True16]>,
   Rewrite<(Size<32> (self $low, (G_IMPLICIT_DEF))), (COPY $low)>,
 
   Rewrite<(S<Size<32>> (self (FromHighHalf $low), 0)), (S_LSHR_B32 $low, 16)>,
@@ -39,7 +41,8 @@ def select_halves : Selects<[G_BUILD_VECTOR, G_BUILD_VECTOR_TRUNC, G_MERGE_VALUE
   Rewrite<(Size<32> (self $low, 0)), (V_AND_B32_e32 0xffff, $low)>,
   Rewrite<(Size<32> (self 0, $high)), (V_LSHLREV_B32_e64 16, $high)>,
   Rewrite<(Size<32> (self (G_IMPLICIT_DEF), $high)), (V_LSHLREV_B32_e64 16, $high)>,
-  Rewrite<(Size<32> (self (FromHighHalf $low), (FromHighHalf $high))), (V_PERM_B32_e64 $high, $low, (S_MOV_B32 0x07060302))>,
+  Rewrite<(Size<32> (self (FromHighHalf $low), (FromHighHalf $high))),
+          (V_PERM_B32_e64 $high, $low, (S_MOV_B32 0x07060302))>,
   Rewrite<(Size<32> (self $low, (FromHighHalf $high))), (V_BFI_B32_e64 (S_MOV_B32 0xffff), $low, $high)>,
   Rewrite<(Size<32> (self (FromHighHalf $low), $high)), (V_PERM_B32_e64 $high, $low, (S_MOV_B32 0x05040302))>,
   Rewrite<(Size<32> (self $low, $high)), (V_PERM_B32_e64 $high, $low, (S_MOV_B32 0x05040100))>,

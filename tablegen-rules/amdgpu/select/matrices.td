@@ -52,16 +52,40 @@ foreach shape = scaled_shapes in
 
 //===-- WMMA ----------------------------------------------------------------===//
 
-// The operands up to the sum's modifiers.
-class FactorsOf<WaveShape shape> {
-  dag Operands = !cond(shape.IsInteger : (ins (sign_modifiers $a_signed), $a, (sign_modifiers $b_signed), $b),
-                       shape.IsFp8 : (ins $a, $b),
-                       true : (ins mod_op_sel_hi, $a, mod_op_sel_hi, $b));
-  dag Clamp = !if(shape.IsInteger, (ins (flag_bit $clamp)), (ins));
+// A matrix in `count` dwords, each of which went through `signs`, as (modifiers, the matrix before that).
+class AllUnder<list<Opcode> signs, int modifiers, bit has_halves, int count> : Case<(is), (is)> {
+  Opcode Joiner = !if(has_halves, G_CONCAT_VECTORS, G_BUILD_VECTOR);
+  Type Matrix = !cast<Type>(!if(has_halves, "v"#!mul(count, 2)#"s16", "v"#count#"s32"));
+  list<dag> Words = !foreach(index, !range(count), !dag(is, ?, ["x"#index]));
+  let Pattern = (Matrix !foldl((Joiner), Words, all, word,
+                               !con(all, (Joiner !foldl(word, signs, inner, sign, (sign inner))))));
+  let Emit = (yield !or(modifiers, mod_op_sel_hi.Value),
+                    (Matrix !foldl((Joiner), Words, all, word, !con(all, (Joiner word)))));
 }
-class Product<WaveShape shape, string form, dag middle, list<dag> when = []>
-    : Do<[], !setdagop(!con(FactorsOf<shape>.Operands, middle, FactorsOf<shape>.Clamp), !cast<Opcode>(shape.Stem#form)),
-         [], when>;
+defvar plain_matrix = [Case<(is $x), (yield mod_op_sel_hi, $x)>];
+
+def HalfFactor
+    : Fragment<!listconcat(!foreach(count, [2, 4, 8], AllUnder<[G_FNEG], negate_both, 1, count>), plain_matrix)>;
+def PlainMatrix : Fragment<plain_matrix>;
+// For the sum, the modifier that negates a factor's high halves takes the absolute value.
+class SignedSum<bit has_halves, int count> : Fragment<!listconcat([
+  AllUnder<[G_FABS, G_FNEG], negate_both, has_halves, count>,
+  AllUnder<[G_FNEG], mod_neg.Value, has_halves, count>,
+  AllUnder<[G_FABS], mod_abs.Value, has_halves, count>,
+], plain_matrix)>;
+
+// `middle` are the operands between the factors and the clamp.
+class Product<WaveShape shape, string form, dag middle, list<dag> when = [], Fragment Factor = PlainMatrix>
+    : Do<[], !setdagop(!cond(
+           shape.IsInteger : !con((ins (sign_modifiers $a_signed), $a, (sign_modifiers $b_signed), $b), middle,
+                                  (ins (flag_bit $clamp))),
+           shape.IsFp8 : !con((ins $a, $b), middle),
+           true : !con((ins $a_mods, $left, $b_mods, $right), middle)), !cast<Opcode>(shape.Stem#form)), [],
+         !listconcat(when, !if(!eq(shape.Factor, 16),
+                               [(matches $a, (Factor $a_mods, $left)), (matches $b, (Factor $b_mods, $right))],
+                               []<dag>))>;
+class Gfx12Product<WaveShape shape, string form, dag middle, list<dag> when = []>
+    : Product<shape, form, middle, when, !if(!ge(!find(shape.Name, "bf16"), 0), PlainMatrix, HalfFactor)>;
 
 // An index of `size` bits that lies higher in a register, as (which part, register).
 class KeyedIndex<int size> : Fragment<[
@@ -79,9 +103,12 @@ foreach lanes = [32, 64] in {
   foreach shape = gfx12_shapes in {
     defvar modifiers = !if(shape.IsInteger, (ins), (ins mod_op_sel_hi));
     defvar is_low = !if(!eq(shape.Sum, 16), [(equal $is_high, 0)], []<dag>);
-    defvar constant_sum = Product<shape, "_w"#lanes#"_threeaddr", !con(modifiers, (ins $sum)),
-                                  [(set $sum, (splat_of $c)), (is_inline $sum, 32)]>;
-    defvar any_sum = Product<shape, "_w"#lanes#"_twoaddr", !con(modifiers, (ins $c)), is_low>;
+    defvar has_signs = !not(!or(shape.IsInteger, !eq(shape.Name, "wmma_bf16_16x16x16_bf16")));
+    defvar Sum = !if(has_signs, SignedSum<!eq(shape.Sum, 16), !div(!mul(shape.Sum, 8), lanes)>, PlainMatrix);
+    defvar constant_sum = Gfx12Product<shape, "_w"#lanes#"_threeaddr", !con(modifiers, (ins $sum)),
+                                       [(set $sum, (splat_of $c)), (is_inline $sum, 32)]>;
+    defvar any_sum = Gfx12Product<shape, "_w"#lanes#"_twoaddr", !if(shape.IsInteger, (ins $sum), (ins $c_mods, $sum)),
+                                  !listconcat(is_low, [(matches $c, (Sum $c_mods, $sum))])>;
     def select_#shape.Name#_w#lanes
         : Selects<[!cast<Opcode>("amdgcn_"#shape.Name)], !if(!eq(shape.Sum, 32), [constant_sum, any_sum], [any_sum])>;
   }
@@ -89,8 +116,8 @@ foreach lanes = [32, 64] in {
     defvar form = "_w"#lanes#"_twoaddr";
     defvar Keyed = KeyedIndex<!if(!or(!eq(lanes, 32), !eq(shape.Factor, 4)), 16, 8)>;
     def select_#shape.Name#_w#lanes : Selects<[!cast<Opcode>("amdgcn_"#shape.Name)], [
-      !if(!and(!eq(shape.Depth, 64), !eq(lanes, 32)), Product<shape, form, (ins $c, $index)>,
-          Product<shape, form, (ins $c, $word, $key), [(matches $index, (Keyed $key, $word))]>),
+      !if(!and(!eq(shape.Depth, 64), !eq(lanes, 32)), Gfx12Product<shape, form, (ins $c, $index)>,
+          Gfx12Product<shape, form, (ins $c, $word, $key), [(matches $index, (Keyed $key, $word))]>),
     ]>;
   }
 }

@@ -43,8 +43,8 @@ def select_scalar_to_mask : Selects<[G_AMDGPU_COPY_VCC_SCC], [
   Do<[], (V_CMP_NE_U32_e64 0, $a)>,
 ]>;
 
-def select_as_copy : Selects<[G_FREEZE, G_CONSTANT_FOLD_BARRIER, G_ASSERT_SEXT, G_ASSERT_ZEXT, G_ASSERT_ALIGN, G_BITCAST,
-                              G_PTRTOINT, G_INTTOPTR], [Do<[], (COPY $a)>]>;
+def select_as_copy : Selects<[G_FREEZE, G_CONSTANT_FOLD_BARRIER, G_ASSERT_SEXT, G_ASSERT_ZEXT, G_ASSERT_ALIGN,
+                              G_BITCAST, G_PTRTOINT, G_INTTOPTR], [Do<[], (COPY $a)>]>;
 
 def select_trunc : Selects<[G_TRUNC], [
   Do<[Mask, s32], (V_CMP_NE_U32_e64 0, (G_AND $a, 1))>,
