@@ -39,8 +39,10 @@ pub fn undoes_unmerge(cx: &Cx<'_>) -> bool {
 }
 
 pub fn unmerge_by_slices(cx: &mut Cx<'_>, whole: VReg) {
+    // The results of an unmerge that a rule has just built have no uses yet.
+    let is_new: bool = cx.depth() > 1;
     for index in 0..cx.f.results(cx.root()).len() {
-        if let Some(result) = cx.result(cx.root(), index).filter(|result| cx.f[*result].uses > 0) {
+        if let Some(result) = cx.result(cx.root(), index).filter(|result| is_new || cx.f[*result].uses > 0) {
             let piece: VReg = cx.piece(whole, index as u32, cx.ty(result));
             cx.replace(result, piece);
         }
