@@ -21,7 +21,7 @@ def select_phi : Selects<[G_PHI], [Do<[], (with_opcode PHI)>]>;
 def select_constant : Selects<[G_CONSTANT, G_FCONSTANT], [
   Do<[Mask], (S_MOV_MASK $value)>,
   Do<[S<SizeUpTo<32>>], (S_MOV_B32 $value)>,
-  Do<[S<Size<64>>], (S_MOV_B64 $value), when = [(is_inline $value, 64)]>,
+  Do<[Sgpr64], (S_MOV_B64 $value), when = [(is_inline $value, 64)]>,
   Do<[S<Size<64>>], (S_MOV_B64_IMM_PSEUDO $value)>,
   Do<[Vgpr16], (V_MOV_B16_t16_e64 $value)>,
   Do<[In<[vgpr, agpr], SizeUpTo<32>>], (V_MOV_B32_e32 $value)>,
@@ -31,8 +31,8 @@ def select_constant : Selects<[G_CONSTANT, G_FCONSTANT], [
 // Only bit 0 of an s1 counts, unless it is a lane mask.
 def select_copy_to_mask : Selects<[COPY], [
   Rewrite<(Mask (COPY (NoMask (imm $value)))), (S_MOV_MASK (as_signed $value, 1))>,
-  Rewrite<(Mask (COPY Sgpr1:$a)), (V_CMP_NE_U32_e64 0, (S_AND_B32 1, $a))>,
-  Rewrite<(Mask (COPY Vgpr1:$a)), (V_CMP_NE_U32_e64 0, (V_AND_B32_e32 1, $a))>,
+  Rewrite<(Mask (COPY Sgpr1:$a)), (LaneMaskNotExec (V_CMP_NE_U32_e64 0, (S_AND_B32 1, $a)))>,
+  Rewrite<(Mask (COPY Vgpr1:$a)), (LaneMaskNotExec (V_CMP_NE_U32_e64 0, (V_AND_B32_e32 1, $a)))>,
 ]>;
 
 // A lane mask may hold anything for the inactive lanes.

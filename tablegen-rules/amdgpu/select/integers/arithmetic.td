@@ -148,6 +148,8 @@ def v_add_negative_16 : Select<(Vgpr16 (G_ADD $a, (imm $value))), (V_SUB_U16 $a,
 
 def select_add : Selects<[G_ADD, G_PTR_ADD], [
   Rewrite<(VectorWord (self $a, NoVector:$b)), (V_ADD_U32_e64 $a, $b)>,
+  Rewrite<(VectorWord (self AnyPointer:$a, $b)),
+          (do (set $sum, LaneMaskNotExec:$carry, (V_ADD_CO_U32_e64 $a, $b)), $sum)>,
   Rewrite<(VectorWord (self $a, NoVector:$b)), (V_ADD_CO_U32_e64 $a, $b)>,
   Rewrite<(ScalarPair (self $a, $b)), (S_ADD_U64 $a, $b)>,
   Rewrite<(ScalarPair (self $a, $b)), (S_ADD_PAIR $a, $b)>,
