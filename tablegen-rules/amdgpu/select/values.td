@@ -35,6 +35,11 @@ def select_copy_to_mask : Selects<[COPY], [
   Rewrite<(Mask (COPY Vgpr1:$a)), (LaneMaskNotExec (V_CMP_NE_U32_e64 0, (V_AND_B32_e32 1, $a)))>,
 ]>;
 
+// Bank selection makes none of these, but hand-written MIR may. Taken as plain copies, they would be wrong.
+def select_copy_from_mask : Select<(Vgpr1 (COPY Mask:$a)), (V_CNDMASK_B32_e64 0, 1, $a)>;
+def select_copy_from_scc : Select<(Mask (COPY SCC)), (S_CSELECT_MASK -1, 0)>;
+def select_on_narrow_condition : Select<(G_SELECT Sgpr1:$bit, $a, $b), (G_SELECT (s32 (G_ZEXT $bit)), $a, $b)>;
+
 // A lane mask may hold anything for the inactive lanes.
 def select_mask_to_scalar : Select<(G_AMDGPU_COPY_SCC_VCC $a), (do (live (S_AND_MASK $a, exec_mask)), (COPY SCC))>;
 // A compare is one instruction, and unlike a read of scc, llc merges those that repeat.
