@@ -11,7 +11,7 @@ use super::wave::{Machine, run_group};
 use super::{Ran, Stop};
 use crate::analysis::{Cfg, Divergence};
 use crate::builtin::condition;
-use crate::mir::{CallingConvention, Function, FunctionInfo, ParameterKind};
+use crate::mir::{Argument, CallingConvention, Function, FunctionInfo, ParameterKind};
 use crate::options::{Error, Pass};
 use crate::pipeline::{Selection, Selector};
 use crate::primitives::{PhysReg, RegFile};
@@ -129,6 +129,10 @@ fn prepare(
     let is_used =
         |reg: PhysReg| -> bool { info.is_entry || after.info.live_ins.iter().any(|live_in| live_in.0 == reg) };
     launch.arguments.retain(|(_, argument)| argument.reg.is_some_and(is_used));
+    // An argument that the input has moved displaces the one that usually has its register.
+    let all: Vec<(String, Argument)> = launch.arguments.clone();
+    let last_in = |place: &Argument| all.iter().rfind(|other| other.1 == *place).map(|other| &other.0);
+    launch.arguments.retain(|(name, place)| last_in(place) == Some(name));
     let mut memory: Memory = Memory::new(seed, launch.flavour);
     launch.describe(&mut memory);
     for (index, parameter) in (1..).zip(&info.parameters).filter(|_| is_kernel) {

@@ -95,7 +95,7 @@ impl<T: Exact> In<T> {
 
     fn field(&self) -> Option<(T, u32)> {
         let (at, count): (u32, u32) = (self.by()?, self.small(2, self.w())?);
-        (at + count <= self.w()).then(|| (self.u(0) >> at & ones(count), count))
+        (count > 0 && at + count <= self.w()).then(|| (self.u(0) >> at & ones(count), count))
     }
 }
 
@@ -178,7 +178,7 @@ fn operation<T: Exact>(name: &str, result: usize) -> Option<Operation<T>> {
         ("SCMP", _) => |v| Some(n(v.s(0).cmp(&v.s(1)) as i64)),
         ("SEXT_INREG", _) => |v| Some(signed(v.u(0) & ones(v.by()?), v.by()?)),
         ("UBFX", _) => |v| v.field().map(|(field, _)| field),
-        ("SBFX", _) => |v| v.field().filter(|pair| pair.1 > 0).map(|(field, count)| signed(field, count)),
+        ("SBFX", _) => |v| v.field().map(|(field, count)| signed(field, count)),
         ("CTPOP", _) => |v| Some(n(v.bits().filter(|bit| *bit).count() as i64)),
         ("CTTZ", _) => |v| count(v.bits()),
         ("CTLZ", _) => |v| count(v.bits().rev()),
