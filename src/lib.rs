@@ -41,6 +41,7 @@ mod engine;
 mod explanation;
 mod file;
 mod legalize;
+mod linked;
 mod mir;
 mod options;
 mod pipeline;

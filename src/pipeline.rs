@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 
 use crate::amdgpu::{TargetChoice, UnknownGpu, arguments};
 use crate::analysis::{Cfg, uniformity_report};
-use crate::builtin::{self, SOURCES, condition};
-use crate::engine::{Job, Log, NativeFn, Outcome};
+use crate::builtin::{SOURCES, TABLES, condition};
+use crate::engine::{Cx, Linked, Log};
+use crate::linked::{MATCHERS, NATIVES};
 use crate::mir::Function;
 use crate::options::{Error, Options, Pass, RuleFile};
 use crate::remark::{Remark, Reporter};
@@ -18,14 +19,11 @@ use crate::text::print::inst_text;
 use crate::verify::{Flaw, verify};
 use crate::{combine, legalize, regbank, rules, select, sink};
 
-/// The Rust function of each native that the tables declare.
-#[allow(clippy::unit_arg, reason = "an action may give no value")]
-static NATIVES: &[NativeFn] = include!(concat!(env!("OUT_DIR"), "/natives.rs"));
-
 /// Rule tables and options, ready for any number of functions on any number of threads.
 #[derive(Clone, Debug)]
 pub struct Selector {
     pub(crate) tables: Cow<'static, Tables>,
+    pub(crate) linked: Linked,
     pub(crate) choice: TargetChoice,
     pub(crate) options: Options,
     /// A hash of the caller's own rules; 0 without any.
@@ -58,7 +56,7 @@ fn compile_with(own: &[RuleFile]) -> Result<Tables, Error> {
     );
     let first_overlay: usize = files.len();
     files.extend(own.iter().filter(|file| file.is_overlay).map(source));
-    Ok(rules::compile(&files, files.len() - first_overlay, Some(&builtin::tables()))?)
+    Ok(rules::compile(&files, files.len() - first_overlay, Some(&TABLES))?)
 }
 
 pub(crate) fn check_triple(triple: &str) -> Result<(), Error> {
@@ -80,12 +78,13 @@ impl Selector {
     /// Checks the options, and compiles `Options::rules` if there are any.
     pub fn new(options: &Options) -> Result<Selector, Error> {
         let tables: Cow<'static, Tables> =
-            if options.rules.is_empty() { builtin::tables() } else { Cow::Owned(compile_with(&options.rules)?) };
+            if options.rules.is_empty() { Cow::Borrowed(&TABLES) } else { Cow::Owned(compile_with(&options.rules)?) };
         options.triple.as_deref().map(check_triple).transpose()?;
         options.gpu.as_deref().map(|name| tables.gpu(name)).transpose()?;
         let Options { triple, gpu, features, optimize, code_object_version, .. } = options.clone();
         Ok(Selector {
             tables,
+            linked: Linked { natives: NATIVES, matchers: options.rules.is_empty().then_some(&MATCHERS) },
             choice: TargetChoice { triple, gpu, features, optimize, code_object_version },
             options: options.clone(),
             dialect: options
@@ -151,11 +150,9 @@ impl Selector {
             if cfg.order.len() != function.layout.len() {
                 cfg = Cfg::new(&function);
             }
-            run_pass(
-                pass,
-                &mut Job { function: &mut function, target: &target, natives: NATIVES, log: &mut log },
-                &cfg,
-            );
+            let mut cx: Cx<'_> = Cx::new(function, &target, &cfg, self.linked, &mut log);
+            run_pass(pass, &mut cx);
+            function = cx.f;
             tracing::debug!(instructions = function.insts.len(), failures = log.failures.len(), "done");
             times.push((pass.name(), std::mem::replace(&mut clock, Instant::now()).elapsed()));
             if !log.failures.is_empty() {
@@ -183,24 +180,24 @@ impl Selector {
     }
 }
 
-fn run_pass(pass: Pass, job: &mut Job<'_>, cfg: &Cfg) {
+fn run_pass(pass: Pass, cx: &mut Cx<'_>) {
     match pass {
-        Pass::Sink => sink::run(job, cfg),
-        Pass::PrintUniformity => job.log.report += &uniformity_report(job.function, job.target, cfg),
-        _ if job.function.progress.selected => {}
+        Pass::Sink => sink::run(&mut cx.f, cx.target, cx.cfg),
+        Pass::PrintUniformity => cx.log.report += &uniformity_report(&mut cx.f, cx.target, cx.cfg),
+        _ if cx.f.progress.selected => {}
         Pass::Legalize => {
-            legalize::run(job, cfg);
-            job.function.progress.legalized = true;
+            legalize::run(cx);
+            cx.f.progress.legalized = true;
         }
-        Pass::Combine if !job.target.has(condition::OPTIMIZING) || job.function.progress.banks_selected => {}
-        Pass::Combine => combine::run(job, cfg),
+        Pass::Combine if !cx.has(condition::OPTIMIZING) || cx.f.progress.banks_selected => {}
+        Pass::Combine => combine::run(cx),
         Pass::RegBank => {
-            regbank::run(job, cfg);
-            job.function.progress.banks_selected = true;
+            regbank::run(cx);
+            cx.f.progress.banks_selected = true;
         }
         Pass::Select => {
-            select::run(job, cfg);
-            job.function.progress.selected = true;
+            select::run(cx);
+            cx.f.progress.selected = true;
         }
     }
 }

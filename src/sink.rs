@@ -2,10 +2,10 @@
 
 use crate::analysis::{Cfg, Divergence, Groups, Rank};
 use crate::builtin::property;
-use crate::engine::Job;
 use crate::mir::{BlockId, Function, InstId, Operand, RegFlags, VReg};
 use crate::primitives::{Bank, PhysReg};
 use crate::rules::tables::{Properties, Tables};
+use crate::target::Subtarget;
 
 const FIXED: Properties = property::SIDE_EFFECTS
     .or(property::MAY_LOAD)
@@ -23,9 +23,8 @@ struct Sinker<'a> {
     is_mode_constant: bool,
 }
 
-pub fn run(job: &mut Job<'_>, cfg: &Cfg) {
-    let divergence: Divergence = Divergence::analyze(job.function, job.target, cfg);
-    let (function, tables): (&mut Function, &Tables) = (job.function, job.target.tables);
+pub fn run(function: &mut Function, target: &Subtarget<'_>, cfg: &Cfg) {
+    let (divergence, tables): (Divergence, &Tables) = (Divergence::analyze(function, target, cfg), target.tables);
     let is_mode_constant: bool = !function.all_insts().any(|inst| writes(function, inst, PhysReg::MODE));
     let sinker: Sinker<'_> = Sinker { tables, cfg, divergence, users: Groups::users(function), is_mode_constant };
     // Bottom-up, so that an instruction follows the users that have moved.

@@ -1,51 +1,66 @@
 //! The tables as they apply to one GPU and one function.
 
+use std::convert::identity;
+
 use crate::builtin::{condition, property};
 use crate::mir::{Flags, Function, InstId, Operand, RegFlags, RegInfo};
 use crate::primitives::{Bank, PhysReg, Shape, Ty};
 use crate::rules::tables::{
-    Choice, ClassId, ConditionId, ConditionTest, KindDef, KindId, Opcode, Properties, SettingId, Span, Tables,
+    Choice, ClassId, ConditionId, ConditionTest, KindDef, KindId, MAX_CONDITIONS, Opcode, Properties, SettingId, Span,
+    Tables,
 };
+
+/// A set of conditions.
+#[derive(Clone, Debug)]
+pub struct Conditions([u64; MAX_CONDITIONS / 64]);
+
+impl Conditions {
+    pub const NONE: Conditions = Conditions([0; _]);
+
+    #[inline]
+    fn has(&self, ConditionId(id): ConditionId) -> bool {
+        self.0[usize::from(id) % MAX_CONDITIONS / 64] >> (id % 64) & 1 != 0
+    }
+
+    pub fn set(&mut self, ConditionId(id): ConditionId, holds: bool) {
+        let word: &mut u64 = &mut self.0[usize::from(id) % MAX_CONDITIONS / 64];
+        *word = *word & !(1 << (id % 64)) | u64::from(holds) << (id % 64);
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Subtarget<'a> {
     pub tables: &'a Tables,
     pub gpu: &'a str,
-    holds: Vec<bool>,
+    holds: Conditions,
 }
 
 impl<'a> Subtarget<'a> {
-    /// Derives every condition from the features and circumstances that `given` marks.
-    pub fn new(tables: &'a Tables, gpu: &'a str, given: &[bool]) -> Subtarget<'a> {
-        fn derive(id: u16, tables: &Tables, given: &[bool], known: &mut [Option<bool>]) -> bool {
-            let index: usize = id.into();
-            known[index].unwrap_or_else(|| {
-                let mut count = |span: Span| -> u32 {
-                    span.of(&tables.lists).iter().filter(|part| derive(**part, tables, given, known)).count() as u32
-                };
-                let holds: bool = match tables.conditions[index].test {
-                    ConditionTest::Feature(_) | ConditionTest::Circumstance => given[index],
-                    ConditionTest::NoneOf(parts) => count(parts) == 0,
-                    ConditionTest::AnyOf(parts) => count(parts) > 0,
-                    ConditionTest::AllOf(parts) => count(parts) == parts.1,
-                };
-                *known[index].insert(holds)
-            })
+    /// Derives the other conditions from the features and circumstances that hold.
+    pub fn new(tables: &'a Tables, gpu: &'a str, mut holds: Conditions) -> Subtarget<'a> {
+        for &id in tables.derived_conditions.iter() {
+            let parts = |span: Span| span.of(&tables.lists).iter().map(|part| holds.has(ConditionId(*part)));
+            let is_met: bool = match tables[id].test {
+                ConditionTest::Feature(_) | ConditionTest::Circumstance => holds.has(id),
+                ConditionTest::NoneOf(span) => !parts(span).any(identity),
+                ConditionTest::AnyOf(span) => parts(span).any(identity),
+                ConditionTest::AllOf(span) => parts(span).all(identity),
+            };
+            holds.set(id, is_met);
         }
-        let mut known: Vec<Option<bool>> = vec![None; given.len()];
-        Subtarget {
-            tables,
-            gpu,
-            holds: (0..given.len() as u16).map(|id| derive(id, tables, given, &mut known)).collect(),
-        }
+        Subtarget { tables, gpu, holds }
     }
 
     #[inline]
     pub fn has(&self, condition: ConditionId) -> bool {
-        self.holds[usize::from(condition.0)]
+        self.holds.has(condition)
     }
 
+    #[inline]
     fn choose(&self, choices: Span) -> Option<i64> {
+        if choices.1 == 0 {
+            return None;
+        }
         choices.of(&self.tables.choices).iter().find(|Choice(needs, _)| self.has(*needs)).map(|choice| choice.1)
     }
 

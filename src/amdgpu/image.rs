@@ -38,7 +38,7 @@ impl<'a> Image<'a> {
     /// The intrinsic behind the root, which is a `G_AMDGPU_INTRIN_IMAGE_*`.
     pub fn of_legal_root(cx: &mut Cx<'a>) -> Option<Image<'a>> {
         let given: usize = cx.f.inputs(cx.root()).len();
-        named_intrinsic(cx.f, cx.tables, cx.root())
+        named_intrinsic(&cx.f, cx.tables, cx.root())
             .map(|intrinsic| Image::new(cx.tables, intrinsic))
             .filter(|image| image.has(operand::TEXFAIL) && given == image.inputs.len() + 2)
             .or_else(|| cx.fail("its operands are not those of an image intrinsic"))

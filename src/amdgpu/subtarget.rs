@@ -3,8 +3,8 @@
 use crate::builtin::condition;
 use crate::mir::{CallingConvention, FunctionInfo};
 use crate::rules::source::suggestion;
-use crate::rules::tables::{ConditionTest, GpuDef, Tables};
-use crate::target::Subtarget;
+use crate::rules::tables::{ConditionId, GpuDef, Tables};
+use crate::target::{Conditions, Subtarget};
 
 /// What the options say of the target. A function's own attributes come first.
 #[derive(Clone, Debug, Default)]
@@ -37,8 +37,8 @@ impl TargetChoice {
             triple.split('-').skip(1).find(|part| ["amdhsa", "amdpal", "mesa3d"].contains(part)).unwrap_or_default();
         let named: Option<&str> = info.attribute("target-cpu").or(self.gpu.as_deref()).filter(|name| !name.is_empty());
         let gpu: &GpuDef = tables.gpu(named.unwrap_or(if system == "amdhsa" { "generic-hsa" } else { "generic" }))?;
-        let mut given: Vec<bool> = vec![false; tables.conditions.len()];
-        gpu.features.of(&tables.lists).iter().for_each(|feature| given[usize::from(*feature)] = true);
+        let mut given: Conditions = Conditions::NONE;
+        gpu.features.of(&tables.lists).iter().for_each(|feature| given.set(ConditionId(*feature), true));
         let is_true = |name: &str| -> bool { info.attribute(name) == Some("true") };
         let version: u32 = info.environment.code_object_version.or(self.code_object_version).unwrap_or(6);
         for (circumstance, holds) in [
@@ -62,18 +62,16 @@ impl TargetChoice {
             (condition::NO_NANS_ANYWHERE, is_true("no-nans-fp-math")),
             (condition::NO_SIGNED_ZEROS_ANYWHERE, is_true("no-signed-zeros-fp-math")),
         ] {
-            given[usize::from(circumstance.0)] = holds;
+            given.set(circumstance, holds);
         }
         // LLVM has many features that make no difference to selection, so unknown ones pass.
         for request in info.attribute("target-features").unwrap_or_default().split(',').chain(self.features.split(','))
         {
             let name: &str = request.trim_start_matches(['+', '-']);
-            let feature = tables
-                .conditions
-                .iter()
-                .position(|def| matches!(def.test, ConditionTest::Feature(spelling) if tables.name(spelling) == name));
-            feature.into_iter().for_each(|index| given[index] = !request.starts_with('-'));
+            if let Ok(index) = tables.features.binary_search_by_key(&name, |feature| tables.name(feature.0)) {
+                given.set(tables.features[index].1, !request.starts_with('-'));
+            }
         }
-        Ok(Subtarget::new(tables, tables.name(gpu.name), &given))
+        Ok(Subtarget::new(tables, tables.name(gpu.name), given))
     }
 }

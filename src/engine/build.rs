@@ -2,11 +2,15 @@
 
 use smallvec::SmallVec;
 
-use super::Cx;
+use super::{Cx, Parameter};
 use crate::builtin::{op, property};
-use crate::mir::{Flags, FloatFormat, Inst, InstId, MemOperand, Operand, RegFlags, RegInfo, VReg, ops, sign_extend};
+use crate::mir::{
+    Flags, FloatFormat, Inst, InstId, MemOperand, Operand, RegFlags, RegInfo, TextId, VReg, ops, sign_extend,
+};
 use crate::primitives::{Bank, PhysReg, Ty};
-use crate::rules::tables::{Arg, ClassId, EXACT, Form, LIVE, Opcode, OpcodeDef, OperandDef, Role, Slot, Span, Stage};
+use crate::rules::tables::{
+    Arg, ClassId, EXACT, Form, Implicit, LIVE, Opcode, OpcodeDef, OperandDef, Properties, Role, Slot, Span, Stage,
+};
 
 type Operands = SmallVec<[Operand; 12]>;
 
@@ -60,17 +64,6 @@ impl Cx<'_> {
         if is_phi { self.phis.push(inst) } else { self.out.push(inst) }
     }
 
-    /// Whether an action has just placed this instruction, perhaps with a few after it.
-    pub(super) fn is_placed(&self, inst: InstId) -> bool {
-        self.phis.last() == Some(&inst)
-            || self
-                .out
-                .iter()
-                .rev()
-                .take(if self.stage == Stage::RegBank { 256 } else { 4 })
-                .any(|placed| *placed == inst)
-    }
-
     /// A new register of a class. It has the type of that many bits, or `s1` if the class is the lane mask.
     pub fn new_in(&mut self, class: ClassId) -> VReg {
         let actual: ClassId = self.target.class(class);
@@ -92,69 +85,73 @@ impl Cx<'_> {
 
     /// Makes an instruction for the caller to adjust, and then to `submit` or `place`.
     pub fn create(&mut self, opcode: Opcode, results: &[Operand], inputs: &[Operand]) -> InstId {
-        let (opcode, tables): (Opcode, _) = (self.target.pick(opcode), self.tables);
-        let def: &OpcodeDef = &tables[opcode];
-        let declared: &[OperandDef] = &def.operands.of(&tables.operands)[def.results.into()..];
+        let opcode: Opcode = self.target.pick(opcode);
+        let def: &OpcodeDef = &self.tables[opcode];
+        let declared = || -> &[OperandDef] { &def.operands.of(&self.tables.operands)[def.results.into()..] };
         let is_literal = |(index, input): (usize, &Operand)| -> bool {
             input.reg().is_none()
-                && declared.get(index).or(declared.last()).is_some_and(|operand| operand.1.is_generic())
+                && declared().get(index).or(declared().last()).is_some_and(|operand| operand.1.is_generic())
         };
-        let coerced: Option<Operands> = (def.form != Form::Machine && inputs.iter().enumerate().any(is_literal))
-            .then(|| self.with_constants(def, results, inputs));
-        let first: usize = self.f.operands.len();
-        self.f.operands.extend(results.iter().map(|result| result.with_flags(result.flags().or(RegFlags::DEF))));
-        for input in coerced.as_deref().unwrap_or(inputs) {
-            self.f.operands.push(match *input {
-                Operand::Reg { reg, part, flags, tied } => Operand::Reg {
-                    reg: self.f.resolve(reg),
-                    part,
-                    flags: flags.without(RegFlags::KILLED.or(RegFlags::DEF)),
-                    tied,
-                },
-                Operand::Phys { flags, .. } => input.with_flags(flags.without(RegFlags::KILLED.or(RegFlags::DEF))),
-                Operand::Int { .. } | Operand::Float(..) if def.form == Form::Machine => {
-                    Operand::Imm(input.int().unwrap_or_default())
-                }
-                other => other,
-            });
+        if def.form != Form::Machine && inputs.iter().enumerate().any(is_literal) {
+            return self.create_with_constants(opcode, results, inputs);
         }
-        let defaults = declared
-            .iter()
-            .skip(inputs.len())
-            .map_while(|operand| if let Role::Optional(usual) = operand.1 { Some(Operand::from(usual)) } else { None });
-        self.f.operands.extend(defaults);
-        self.f.operands.extend(def.implicits.of(&tables.implicits).iter().map(|implicit| {
-            let is_dead: bool = implicit.reg == PhysReg::SCC && !tables.is(opcode, property::SETS_CONDITION);
-            let written: RegFlags = if is_dead { RegFlags::DEF.or(RegFlags::DEAD) } else { RegFlags::DEF };
-            Operand::from(implicit.reg).with_flags(RegFlags::IMPLICIT.or(if implicit.is_def {
-                written
-            } else {
-                RegFlags::NONE
-            }))
-        }));
+        let first: usize = self.f.operands.len();
+        results.iter().for_each(|result| self.f.push_result(*result));
+        inputs.iter().for_each(|input| self.push_input(def, *input));
+        if usize::from(def.results) + inputs.len() < def.operands.1 as usize {
+            let usual = |operand: &OperandDef| {
+                if let Role::Optional(usual) = operand.1 { Some(Operand::from(usual)) } else { None }
+            };
+            let omitted: &[OperandDef] = &self.tables.operands_of(opcode)[usize::from(def.results) + inputs.len()..];
+            self.f.operands.extend(omitted.iter().map_while(usual));
+        }
+        let inst: Inst = self.finish(opcode, first, results.len());
+        self.f.add_built(inst)
+    }
+
+    #[inline(always)]
+    fn push_input(&mut self, def: &OpcodeDef, input: Operand) {
+        match input {
+            Operand::Int { .. } | Operand::Float(..) if def.form == Form::Machine => {
+                self.f.operands.push(Operand::Imm(input.int().unwrap_or_default()));
+            }
+            _ => self.f.push_input(input),
+        }
+    }
+
+    /// The instruction on the operands from `first` on, with its implicit ones and what it inherits from the root.
+    #[inline(always)]
+    fn finish(&mut self, opcode: Opcode, first: usize, results: usize) -> Inst {
+        let def: &OpcodeDef = &self.tables[opcode];
+        let is = |any: Properties| -> bool { def.properties.has_any(any) };
+        for &Implicit { reg, is_def } in def.implicits.of(&self.tables.implicits) {
+            let flags: RegFlags = match is_def {
+                false => RegFlags::NONE,
+                true if reg == PhysReg::SCC && !is(property::SETS_CONDITION) => RegFlags::DEF.or(RegFlags::DEAD),
+                true => RegFlags::DEF,
+            };
+            self.f.operands.push(Operand::Phys { reg, flags: flags.or(RegFlags::IMPLICIT), tied: 0 });
+        }
+        let inherited: Flags = if is(property::FLOAT) { Flags::FAST_MATH.or(Flags::NO_FP_EXCEPT) } else { Flags::NONE };
         let flags: Flags = match def.form {
-            Form::Machine if tables.is(opcode, property::RAISES_EXCEPTIONS) => {
+            Form::Machine if is(property::RAISES_EXCEPTIONS) => {
                 self.focus.flags.and(Flags::FAST_MATH).or(self.exception_flag())
             }
-            Form::Intrinsic => self.inherited_flags(opcode).or(tables.intrinsic_flags(opcode)),
-            _ => self.inherited_flags(opcode),
+            Form::Intrinsic => self.focus.flags.and(inherited).or(self.tables.intrinsic_flags(opcode)),
+            _ => self.focus.flags.and(inherited),
         };
-        self.f.add_inst(Inst {
+        Inst {
             opcode,
-            results: results.len() as u16,
+            results: results as u16,
             implicits: def.implicits.1 as u16,
             flags,
             operands: Span(first as u32, (self.f.operands.len() - first) as u32),
-            memory: if tables.is(opcode, property::MAY_LOAD.or(property::MAY_STORE)) {
-                self.focus.memory
-            } else {
-                Span::default()
-            },
+            memory: if is(property::MAY_LOAD.or(property::MAY_STORE)) { self.focus.memory } else { Span::default() },
             block: self.block,
             line: self.focus.line,
             suffix: self.focus.suffix,
-            ..Inst::default()
-        })
+            spelling: TextId::NONE,
+        }
     }
 
     fn exception_flag(&self) -> Flags {
@@ -191,7 +188,9 @@ impl Cx<'_> {
         }
     }
 
-    fn with_constants(&mut self, def: &OpcodeDef, results: &[Operand], inputs: &[Operand]) -> Operands {
+    #[inline(never)]
+    fn create_with_constants(&mut self, opcode: Opcode, results: &[Operand], inputs: &[Operand]) -> InstId {
+        let def: &OpcodeDef = &self.tables[opcode];
         let declared: &[OperandDef] = &def.operands.of(&self.tables.operands)[def.results.into()..];
         let mut coerced: Operands = inputs.into();
         for (index, input) in coerced.iter_mut().enumerate().filter(|pair| pair.1.reg().is_none()) {
@@ -208,7 +207,7 @@ impl Cx<'_> {
                 *input = self.literal(ty, *input).into();
             }
         }
-        coerced
+        self.create(opcode, results, &coerced)
     }
 
     /// A register that holds a number, or a float rounded to the type. A vector holds it in each element.
@@ -336,7 +335,7 @@ impl Cx<'_> {
         let def: &OpcodeDef = &self.tables[opcode];
         let inputs: Operands = inputs.iter().map(|arg| self.evaluate(*arg)).collect();
         if let (op::G_CONSTANT | op::G_FCONSTANT | op::G_IMPLICIT_DEF, [shape]) = (opcode, wanted) {
-            let Some(ty) = self.argument::<Ty>(wanted, 0).or_else(|| self.ty_of_class(*shape)) else {
+            let Some(ty) = Ty::from_value(self, self.evaluate(*shape)).or_else(|| self.ty_of_class(*shape)) else {
                 return self.fail("a constant in the rule has no type");
             };
             let value: VReg =
@@ -351,19 +350,43 @@ impl Cx<'_> {
             results.push(result);
         }
         let inst: InstId = self.create(opcode, &results, &inputs);
-        if manner & EXACT != 0 {
-            self.f[inst].flags = self.f[inst].flags.without(Flags::FAST_MATH);
-        } else if def.form == Form::Machine && def.implicits.1 > 0 && matches!(wanted.first(), Some(Arg::Root(_))) {
-            self.f[inst].flags = self.f[inst].flags.or(self.focus.flags.and(Flags::ALL_WORDS));
-        }
-        if manner & LIVE != 0 {
-            let operands: Span = self.f[inst].operands;
-            self.f.operands[operands.range()]
-                .iter_mut()
-                .for_each(|operand| *operand = operand.with_flags(operand.flags().without(RegFlags::DEAD)));
-        }
+        self.adjust(inst, def, manner, matches!(wanted.first(), Some(Arg::Root(_))));
         self.submit(inst);
         Some(())
+    }
+
+    /// Makes the root the machine instruction of a step that is marked `IN_PLACE`.
+    pub(super) fn rebuild_root(&mut self, opcode: Opcode, wanted: &[Arg], inputs: &[Arg], manner: u8) {
+        let (def, first): (&OpcodeDef, usize) = (&self.tables[opcode], self.f.operands.len());
+        for (index, wanted) in wanted.iter().enumerate() {
+            let result: Operand = match (*wanted, def.operands) {
+                (Arg::Root(slot), _) => self.slot(slot).with_flags(RegFlags::NONE),
+                (_, declared) => match declared.of(&self.tables.operands)[index].1 {
+                    Role::OfClass(class) => self.new_in(class).into(),
+                    _ => Operand::None,
+                },
+            };
+            self.f.push_result(result);
+        }
+        inputs.iter().for_each(|arg| self.push_input(def, self.evaluate(*arg)));
+        let inst: Inst = self.finish(opcode, first, wanted.len());
+        self.f.rebuild(self.focus.root, inst);
+        self.adjust(self.focus.root, def, manner, matches!(wanted.first(), Some(Arg::Root(_))));
+    }
+
+    /// Changes the flags of a new instruction as its step asks.
+    #[inline]
+    fn adjust(&mut self, inst: InstId, def: &OpcodeDef, manner: u8, defines_root: bool) {
+        let Inst { flags, operands, .. } = &mut self.f.insts[inst];
+        if manner & EXACT != 0 {
+            *flags = flags.without(Flags::FAST_MATH);
+        } else if def.form == Form::Machine && def.implicits.1 > 0 && defines_root {
+            *flags = flags.or(self.focus.flags.and(Flags::ALL_WORDS));
+        }
+        if manner & LIVE != 0 {
+            let revive = |operand: &mut Operand| *operand = operand.with_flags(operand.flags().without(RegFlags::DEAD));
+            self.f.operands[operands.range()].iter_mut().for_each(revive);
+        }
     }
 
     fn ty_of_class(&self, shape: Arg) -> Option<Ty> {

@@ -3,12 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::walk::PhiInput;
-use super::{NativeFn, NearMiss};
+use super::{Matcher, NativeFn, NearMiss};
 use crate::analysis::{Cfg, Divergence};
 use crate::combine::known_bits::Known;
 use crate::mir::{BlockId, Flags, Function, InstId, MemOperand, Operand, TextId, VReg};
-use crate::primitives::{Bank, Ty};
-use crate::rules::tables::{ConditionId, RuleId, SettingId, Span, Stage, Tables};
+use crate::primitives::{Bank, Shape, Ty};
+use crate::rules::tables::{ClassId, ConditionId, RuleId, SettingId, Span, Stage, Tables};
 use crate::target::Subtarget;
 use crate::text::print::inst_text;
 
@@ -53,12 +53,12 @@ pub struct Log {
     pub report: String,
 }
 
-/// What every stage works with.
-pub struct Job<'a> {
-    pub function: &'a mut Function,
-    pub target: &'a Subtarget<'a>,
-    pub natives: &'a [NativeFn],
-    pub log: &'a mut Log,
+/// The code that goes with the tables.
+#[derive(Clone, Copy, Debug)]
+pub struct Linked {
+    pub natives: &'static [NativeFn],
+    /// By stage. Without them, the entries are interpreted.
+    pub matchers: Option<&'static [Matcher; Stage::ALL.len()]>,
 }
 
 /// The instruction being replaced, and what its replacements inherit.
@@ -73,7 +73,8 @@ pub struct Focus {
 }
 
 pub struct Cx<'a> {
-    pub f: &'a mut Function,
+    /// Owned, so that the compiler knows that nothing else changes it.
+    pub f: Function,
     pub target: &'a Subtarget<'a>,
     pub tables: &'a Tables,
     pub cfg: &'a Cfg,
@@ -99,19 +100,23 @@ pub struct Cx<'a> {
     pub recent: Vec<InstId>,
     /// The stage's way to deal with an instruction. It sees those that rules build, too.
     pub(super) visit: fn(&mut Cx<'_>, InstId),
-    pub(super) natives: &'a [NativeFn],
-    pub(super) log: &'a mut Log,
+    pub log: &'a mut Log,
+    pub(super) linked: Linked,
+    pub(super) matcher: Matcher,
     pub(super) phis: Vec<InstId>,
     pub(super) phi_inputs: Vec<PhiInput>,
-    /// The slots of the matches in progress; the innermost starts at `base`.
+    /// The slots of the matches in progress; the innermost starts at `base`, and the next would at `top`.
     pub(super) slots: Vec<Operand>,
     pub(super) base: usize,
+    pub(super) top: usize,
     /// Fragments that matched and have yet to build: their steps and first slot.
     pub(super) late: Vec<(Span, usize)>,
     /// The rules being applied, outermost first.
     pub(super) active: Vec<RuleId>,
     pub(super) constants: FxHashMap<(Ty, Option<i64>), VReg>,
     pub(super) unmerges: FxHashMap<(VReg, Ty), InstId>,
+    /// The answers of `class_for`, by bank and shape.
+    classes: [[ClassId; Shape::COUNT]; Bank::ALL.len()],
     /// The function may grow to this many operands.
     pub(super) budget: usize,
 }
@@ -121,17 +126,19 @@ const NO_RULE: RuleId = RuleId(u16::MAX);
 const GROWTH: (usize, usize) = (8 << 20, 64);
 
 impl<'a> Cx<'a> {
-    pub fn new(job: &'a mut Job<'_>, cfg: &'a Cfg, stage: Stage, visit: fn(&mut Cx<'_>, InstId)) -> Cx<'a> {
+    pub fn new(f: Function, target: &'a Subtarget<'a>, cfg: &'a Cfg, linked: Linked, log: &'a mut Log) -> Cx<'a> {
         Cx {
-            budget: (GROWTH.0 + job.function.operands.len() * GROWTH.1).min(u32::MAX as usize / 2),
-            f: job.function,
-            target: job.target,
-            tables: job.target.tables,
-            natives: job.natives,
-            log: job.log,
+            budget: (GROWTH.0 + f.operands.len() * GROWTH.1).min(u32::MAX as usize / 2),
+            f,
+            target,
+            tables: target.tables,
+            linked,
+            matcher: super::interpret::first_fit,
+            log,
             cfg,
-            stage,
-            visit,
+            stage: Stage::Legalize,
+            visit: |cx, inst| cx.place(inst),
+            classes: [[ClassId::NONE; _]; _],
             divergence: Divergence::default(),
             focus: Focus::default(),
             block: BlockId::default(),
@@ -146,11 +153,28 @@ impl<'a> Cx<'a> {
             phi_inputs: Vec::new(),
             slots: Vec::new(),
             base: 0,
+            top: 0,
             late: Vec::new(),
             active: Vec::new(),
             constants: FxHashMap::default(),
             unmerges: FxHashMap::default(),
         }
+    }
+
+    pub fn begin(&mut self, stage: Stage, visit: fn(&mut Cx<'_>, InstId)) {
+        (self.stage, self.visit) = (stage, visit);
+        self.matcher = self.linked.matchers.map_or(self.matcher, |matchers| matchers[stage as usize]);
+    }
+
+    /// The class for a value of this type in this bank; none if no class holds it.
+    #[inline]
+    pub fn class_for(&mut self, bank: Bank, ty: Ty) -> ClassId {
+        let shape: Shape = Shape::of(ty);
+        let known: &mut ClassId = &mut self.classes[bank as usize][shape.index()];
+        if *known == ClassId::NONE || shape == Shape::RARE {
+            *known = self.target.class_for(bank, ty).unwrap_or_default();
+        }
+        *known
     }
 
     #[inline]
@@ -219,7 +243,7 @@ impl<'a> Cx<'a> {
     pub(super) fn record_failure(&mut self, inst: InstId, cause: Option<String>, nearest: Vec<NearMiss>) {
         if !self.is_known_failure() {
             let instruction: String =
-                if self.f.insts.contains_key(inst) { inst_text(self.f, self.tables, inst) } else { String::new() };
+                if self.f.insts.contains_key(inst) { inst_text(&self.f, self.tables, inst) } else { String::new() };
             let through: Vec<RuleId> = self.active.iter().copied().filter(|rule| *rule != NO_RULE).collect();
             self.log.failures.push(Failure {
                 stage: self.stage,
@@ -242,6 +266,6 @@ impl<'a> Cx<'a> {
 
     /// An operand as MIR writes it, for a message.
     pub fn show(&self, operand: impl Into<Operand>) -> String {
-        crate::text::print::operand_text(self.f, self.tables, operand.into())
+        crate::text::print::operand_text(&self.f, self.tables, operand.into())
     }
 }

@@ -1,11 +1,12 @@
-//! Says why no rule matched, by trying an opcode's rules one by one without the index.
+//! Says why no rule matched, by trying an opcode's rules one by one.
 
 use super::Cx;
+use super::steps::Mark;
 use crate::mir::{InstId, Operand, RegInfo};
 use crate::primitives::Bank;
 use crate::rules::tables::{
-    Arg, ConditionDef, ConditionId, ConditionTest, Entry, Filter, KindDef, KindId, NativeId, Opcode, OperandName,
-    ROOT_SLOTS, RuleId, Slot, Span, Step, Tables, TypeTest,
+    Arg, ConditionDef, ConditionId, ConditionTest, Entry, KindDef, KindId, NativeId, Opcode, OperandName, ROOT_SLOTS,
+    RuleId, Slot, Span, Step, Tables, TypeTest,
 };
 
 /// A rule that did not match, and the first thing that stopped it.
@@ -73,11 +74,11 @@ impl Cx<'_> {
     }
 
     fn nearest_rules(&mut self, state: u8) -> Vec<NearMiss> {
-        let (tables, outer): (&Tables, usize) = (self.tables, self.load_root());
+        let (tables, outer): (&Tables, usize) = (self.tables, self.open_frame());
+        self.load_root();
         let entries: Span = tables.entries_of(self.f[self.root()].opcode, self.stage);
-        let all = entries.of(&tables.entries).iter().zip(entries.of(&tables.filters));
         let mut misses: Vec<(usize, NearMiss)> =
-            all.filter_map(|(entry, filter)| self.miss(entry, filter, state)).collect();
+            entries.of(&tables.entries).iter().filter_map(|entry| self.miss(entry, state)).collect();
         self.base = outer;
         misses.sort_by_key(|pair| pair.0);
         let mut nearest: Vec<NearMiss> = Vec::new();
@@ -92,8 +93,8 @@ impl Cx<'_> {
     }
 
     /// How far the rule is from matching, and why it does not. `None` if it does.
-    fn miss(&mut self, entry: &Entry, filter: &Filter, state: u8) -> Option<(usize, NearMiss)> {
-        let (tables, first_late, memory): (&Tables, usize, Span) = (self.tables, self.late.len(), self.focus.memory);
+    fn miss(&mut self, entry: &Entry, state: u8) -> Option<(usize, NearMiss)> {
+        let (tables, mark): (&Tables, Mark) = (self.tables, self.mark());
         let steps: &[Step] = entry.matching.of(&tables.steps);
         let (mut distance, mut reason): (usize, Option<String>) = (0, None);
         for (index, step) in steps.iter().enumerate() {
@@ -110,9 +111,8 @@ impl Cx<'_> {
                 }
             }
         }
-        self.late.truncate(first_late);
-        self.focus.memory = memory;
-        if filter.2 & !state != 0 {
+        self.undo(mark);
+        if entry.state & !state != 0 {
             distance += 3;
             reason = reason.or_else(|| {
                 Some(

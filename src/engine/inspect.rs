@@ -3,37 +3,41 @@
 use super::Cx;
 use crate::analysis::Rank;
 use crate::builtin::{op, property};
-use crate::mir::{FloatFormat, Inst, InstId, Operand, VReg, sign_extend};
+use crate::mir::{FloatFormat, Inst, InstId, Operand, RegInfo, VReg, sign_extend};
 use crate::rules::tables::{Opcode, Stage};
 
 /// Bounds each search, so that a long chain of copies costs a constant for each user.
 const REACH: usize = 16;
 
 impl Cx<'_> {
-    /// The register that a plain copy reads. A copy with an implicit operand is there to be kept.
+    /// The register that `reg` is a plain copy of. A copy with an implicit operand is there to be kept.
     #[inline]
-    fn copied(&self, inst: &Inst) -> Option<VReg> {
-        let source: VReg = self.f.resolve(
-            inst.operands
-                .of(&self.f.operands)
-                .get(1)
-                .filter(|_| inst.opcode == op::COPY && inst.implicits == 0)?
-                .whole_reg()?,
-        );
-        (!self.ty(source).is_none()).then_some(source)
+    fn copied(&self, reg: VReg) -> Option<VReg> {
+        let inst: &Inst = &self.f[Some(&self.f[reg]).filter(|info| info.maker == op::COPY)?.def];
+        let input: &Operand = inst.operands.of(&self.f.operands).get(1).filter(|_| inst.implicits == 0)?;
+        Some(self.f.resolve(input.whole_reg()?)).filter(|source| !self.ty(*source).is_none())
     }
 
     /// The register before any copies.
     #[inline]
     pub fn source(&self, reg: VReg) -> VReg {
-        let mut reg: VReg = self.f.resolve(reg);
+        let reg: VReg = self.f.resolve(reg);
+        if self.f[reg].maker == op::COPY { self.source_of_copy(reg) } else { reg }
+    }
+
+    #[inline(never)]
+    fn source_of_copy(&self, mut reg: VReg) -> VReg {
         for _ in 0..REACH {
-            match self.f.def_of(reg).and_then(|def| self.copied(&self.f[def])) {
-                Some(source) => reg = source,
-                None => break,
-            }
+            let Some(source) = self.copied(reg) else { break };
+            reg = source;
         }
         reg
+    }
+
+    /// The opcode that computes `reg`, before any copies.
+    #[inline]
+    pub fn opcode_of(&self, reg: VReg) -> Opcode {
+        self.f[self.source(reg)].maker
     }
 
     /// The instruction that computes `reg`, before any copies. Use `foldable` to read its inputs from here.
@@ -45,7 +49,8 @@ impl Cx<'_> {
     /// The instruction that computes `reg`, if it has this opcode and its inputs may be read at the root.
     #[inline]
     pub fn foldable(&self, reg: VReg, opcode: Opcode) -> Option<InstId> {
-        self.def(reg).filter(|def| self.f[*def].opcode == opcode && self.may_fold(*def))
+        let RegInfo { def, maker, .. } = self.f[self.source(reg)];
+        (maker == opcode && self.may_fold(def)).then_some(def)
     }
 
     /// An instruction's input, if that is a register.
@@ -69,7 +74,7 @@ impl Cx<'_> {
             return true;
         }
         // Once values have banks, an SGPR that a cycle wrote holds only its last iteration's value.
-        let rank = |block| -> Rank { self.cfg.rank(self.f, block) };
+        let rank = |block| -> Rank { self.cfg.rank(&self.f, block) };
         !self.tables.is(inst.opcode, property::CONVERGENT.or(property::SIDE_EFFECTS))
             && (self.stage < Stage::RegBank
                 || self.cfg.cycles_left(rank(inst.block), rank(self.block)).next().is_none())
@@ -87,22 +92,28 @@ impl Cx<'_> {
 
     /// Whether the value has one use, and so has each copy on the way to it.
     pub fn is_used_once(&self, reg: VReg) -> bool {
-        let copies = std::iter::successors(Some(self.f.resolve(reg)), |reg| self.copied(&self.f[self.f.def_of(*reg)?]));
-        copies.take(REACH).all(|reg| self.f[reg].uses == 1)
+        let mut reg: VReg = self.f.resolve(reg);
+        for _ in 0..REACH {
+            if self.f[reg].uses != 1 {
+                return false;
+            }
+            let Some(source) = self.copied(reg) else { break };
+            reg = source;
+        }
+        true
     }
 
     /// The operand of the `G_CONSTANT` or `G_FCONSTANT` that gives `reg` its value.
     #[inline]
     pub fn constant_operand(&self, reg: VReg) -> Option<Operand> {
-        let def: InstId = self.def(reg)?;
-        matches!(self.f[def].opcode, op::G_CONSTANT | op::G_FCONSTANT).then(|| self.f.inputs(def)[0])
+        let RegInfo { def, maker, .. } = self.f[self.source(reg)];
+        matches!(maker, op::G_CONSTANT | op::G_FCONSTANT).then(|| self.f.inputs(def)[0])
     }
 
     /// A constant's bits, sign-extended from its type. A float counts.
-    #[inline]
     pub fn constant_of(&self, reg: VReg) -> Option<i64> {
-        let def: InstId = self.def(reg)?;
-        match self.f[def].opcode {
+        let RegInfo { def, maker, .. } = self.f[self.source(reg)];
+        match maker {
             op::G_CONSTANT | op::G_FCONSTANT => self.f.inputs(def)[0].int(),
             op::G_TRUNC | op::G_INTTOPTR if self.ty(reg).bits() <= self.ty(self.input(def, 0)?).bits() => {
                 Some(sign_extend(self.constant_operand(self.input(def, 0)?)?.int()?, self.ty(reg).bits()))
@@ -124,21 +135,22 @@ impl Cx<'_> {
 
     /// A constant or a splat, read as a float of its element's size.
     pub fn float_of(&self, reg: VReg) -> Option<f64> {
-        let format: FloatFormat = FloatFormat::of_size(self.ty(reg).element_bits())?;
-        Some(format.decode(self.splat_of(reg)? as u64))
+        let bits: i64 = self.splat_of(reg)?;
+        Some(FloatFormat::of_size(self.ty(reg).element_bits())?.decode(bits as u64))
     }
 
     pub fn is_undef(&self, reg: VReg) -> bool {
-        self.def(reg).is_some_and(|def| self.f[def].opcode == op::G_IMPLICIT_DEF)
+        self.opcode_of(reg) == op::G_IMPLICIT_DEF
     }
 
     /// Whether a pattern that demands `wanted` accepts `value`.
-    pub(super) fn is_same(&self, value: Operand, wanted: Operand) -> bool {
+    #[inline(never)]
+    pub fn is_same(&self, value: Operand, wanted: Operand) -> bool {
         match (value, wanted) {
             (Operand::Reg { reg: a, .. }, Operand::Reg { reg: b, .. }) => self.source(a) == self.source(b),
             (Operand::Reg { reg, .. }, Operand::Imm(number)) => {
-                self.splat_of(reg) == Some(sign_extend(number, self.ty(reg).element_bits()))
-                    && fits(number, self.ty(reg).element_bits())
+                let bits = || -> u32 { self.ty(reg).element_bits() };
+                self.splat_of(reg).is_some_and(|value| value == sign_extend(number, bits()) && fits(number, bits()))
             }
             (Operand::Reg { reg, .. }, Operand::Float(_, bits)) => self.float_of(reg).map(f64::to_bits) == Some(bits),
             (Operand::Float(format, bits), Operand::Float(other, wanted)) => {

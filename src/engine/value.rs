@@ -3,10 +3,16 @@
 use super::Cx;
 use crate::mir::{BlockId, FloatFormat, Operand, VReg};
 use crate::primitives::{PhysReg, Predicate, SubReg, Ty};
-use crate::rules::tables::{Arg, ClassId, Opcode};
+use crate::rules::tables::{Arg, ClassId, Opcode, Slot};
 
 /// `None` means that the native has no answer.
 pub type NativeFn = fn(&mut Cx<'_>, &[Arg]) -> Option<Operand>;
+
+/// Whether a predicate's answer is yes.
+#[inline]
+pub fn is_yes(answer: Option<Operand>) -> bool {
+    matches!(answer, Some(Operand::Imm(1)))
+}
 
 /// A type that a native may take.
 pub trait Parameter: Sized {
@@ -72,27 +78,36 @@ impl From<f64> for Operand {
 
 impl Cx<'_> {
     #[inline]
-    pub fn argument<T: Parameter>(&self, args: &[Arg], index: usize) -> Option<T> {
-        T::from_value(self, self.evaluate(*args.get(index)?))
-    }
-
-    #[inline]
-    pub(super) fn slot(&self, slot: u8) -> Operand {
+    pub(super) fn slot(&self, slot: Slot) -> Operand {
         self.slots[self.base + usize::from(slot)]
     }
 
+    #[inline]
+    pub fn store(&mut self, slot: Slot, value: Operand) {
+        self.slots[self.base + usize::from(slot)] = value;
+    }
+
+    /// An operand as a rule passes it on: the register that stands for it now, without flags.
+    #[inline]
+    pub fn value(&self, operand: Operand) -> Operand {
+        if let Operand::Reg { reg, part, .. } = operand { Operand::part_of(self.f.resolve(reg), part) } else { operand }
+    }
+
+    pub fn part(&self, whole: Operand, part: SubReg) -> Operand {
+        let Operand::Reg { reg, part: outer, .. } = whole else { return Operand::None };
+        Operand::part_of(self.f.resolve(reg), SubReg { start: outer.start + part.start, ..part })
+    }
+
     #[inline(always)]
-    pub(super) fn evaluate(&self, arg: Arg) -> Operand {
+    pub fn evaluate(&self, arg: Arg) -> Operand {
         match arg {
-            Arg::At(slot) | Arg::Root(slot) => match self.slot(slot) {
-                Operand::Reg { reg, part, .. } => Operand::part_of(self.f.resolve(reg), part),
-                value => value,
-            },
+            Arg::At(slot) => self.value(self.slot(slot)),
             Arg::Int(value) => Operand::Imm(value),
             _ => self.evaluate_rarer(arg),
         }
     }
 
+    #[inline(never)]
     fn evaluate_rarer(&self, arg: Arg) -> Operand {
         match arg {
             Arg::Real(bits) => Operand::Float(FloatFormat::Double, bits),
@@ -101,17 +116,13 @@ impl Cx<'_> {
             Arg::Fixed(reg) => reg.into(),
             Arg::Mask(reg) => self.target.mask(reg).into(),
             Arg::Part(part) => part.into(),
-            Arg::PartOf(slot, part) => match self.slot(slot) {
-                Operand::Reg { reg, part: outer, .. } => {
-                    Operand::part_of(self.f.resolve(reg), SubReg { start: outer.start + part.start, ..part })
-                }
-                _ => Operand::None,
-            },
+            Arg::PartOf(slot, part) => self.part(self.slot(slot), part),
+            Arg::Root(slot) => self.value(self.slot(slot)),
             Arg::Class(class) => self.target.class(class).into(),
             Arg::Op(opcode) => self.target.pick(opcode).into(),
             Arg::Setting(setting) => self.setting(setting).into(),
             Arg::Holds(condition) => self.has(condition).into(),
-            Arg::Infer | Arg::At(_) | Arg::Root(_) | Arg::Int(_) => Operand::None,
+            Arg::Infer | Arg::At(_) | Arg::Int(_) => Operand::None,
         }
     }
 }

@@ -1,8 +1,10 @@
 //! Takes a stage through a function, and rebuilds each block's list on the way.
 
+use slotmap::Key;
+
 use super::Cx;
 use crate::builtin::property;
-use crate::mir::{BlockId, InstId, Operand, RegFlags, VReg};
+use crate::mir::{BlockId, Inst, InstId, Operand, RegFlags, RegInfo, VReg};
 use crate::primitives::{PhysReg, Ty};
 use crate::rules::tables::Opcode;
 
@@ -47,7 +49,8 @@ impl Cx<'_> {
             for (index, inst) in insts.iter().enumerate() {
                 self.upcoming = insts.get(index + 1).copied();
                 self.f.resolve_operands(*inst);
-                self.submit(*inst);
+                self.enter(*inst);
+                (self.visit)(self, *inst);
             }
             self.close_block(insts);
         }
@@ -58,7 +61,7 @@ impl Cx<'_> {
     /// Runs `add` just before the terminators of a finished block.
     pub fn at_end_of<T>(&mut self, block: BlockId, add: impl FnOnce(&mut Self) -> T) -> T {
         self.out = self.open_block(block);
-        let is_ending = |inst: &&InstId| -> bool { self.tables.is_terminator(self.f, **inst) };
+        let is_ending = |inst: &&InstId| -> bool { self.tables.is_terminator(&self.f, **inst) };
         let terminators: Vec<InstId> =
             self.out.split_off(self.out.len() - self.out.iter().rev().take_while(is_ending).count());
         let outcome: T = add(self);
@@ -106,32 +109,45 @@ impl Cx<'_> {
 
     /// Deletes what nothing needs, and points every operand at the register that stands for it.
     pub fn remove_dead(&mut self) {
-        let mut debug_insts: Vec<InstId> = Vec::new();
-        for block in self.cfg.order.iter().rev() {
-            let mut insts: Vec<InstId> = std::mem::take(&mut self.f[*block].insts);
-            let mut first_kept: usize = insts.len();
-            for index in (0..insts.len()).rev() {
-                let inst: InstId = insts[index];
-                if self.tables.is_dead(self.f, inst) {
-                    self.f.erase(inst);
-                    continue;
-                }
-                // Elsewhere a definition is visited before its uses, which are resolved then.
-                if self.tables.is(self.f[inst].opcode, property::PHI) {
-                    self.f.resolve_operands(inst);
-                }
-                debug_insts.extend(self.tables.is(self.f[inst].opcode, property::DEBUG).then_some(inst));
-                first_kept -= 1;
-                insts[first_kept] = inst;
+        let is_unused = |info: &&RegInfo| -> bool { info.uses == 0 && !info.def.is_null() };
+        let mut suspects: Vec<InstId> = self.f.regs.iter().filter(is_unused).map(|info| info.def).collect();
+        let before: usize = self.f.insts.len();
+        while let Some(inst) = suspects.pop() {
+            if let Some(&Inst { operands, .. }) = self.f.insts.get(inst).filter(|_| self.tables.is_dead(&self.f, inst))
+            {
+                self.f.erase(inst);
+                let inputs = operands.of(&self.f.operands).iter().filter_map(|operand| operand.used_reg());
+                suspects.extend(inputs.map(|reg| &self.f[self.f.resolve(reg)]).filter(is_unused).map(|info| info.def));
             }
-            insts.drain(..first_kept);
-            self.f[*block].insts = insts;
         }
-        debug_insts.into_iter().for_each(|inst| self.forget_lost_values(inst));
+        if self.f.insts.len() < before {
+            self.drop_erased();
+        }
+        self.resolve_late_uses();
+    }
+
+    /// Takes the instructions that have been erased out of their blocks.
+    pub fn drop_erased(&mut self) {
+        self.f.blocks.values_mut().for_each(|block| block.insts.retain(|inst| self.f.insts.contains_key(*inst)));
+    }
+
+    /// Elsewhere a definition is visited before its uses, which are resolved then.
+    pub fn resolve_late_uses(&mut self) {
+        for &block in &self.cfg.order {
+            for index in 0..self.f[block].insts.len() {
+                let inst: InstId = self.f[block].insts[index];
+                match self.tables[self.f[inst].opcode].properties {
+                    properties if properties.has_any(property::PHI) => self.f.resolve_operands(inst),
+                    _ if !self.f.has_debug_uses => break,
+                    properties if properties.has_any(property::DEBUG) => self.forget_lost_values(inst),
+                    _ => {}
+                }
+            }
+        }
     }
 
     /// Makes a debug instruction say that a deleted value is unknown.
-    pub fn forget_lost_values(&mut self, inst: InstId) {
+    fn forget_lost_values(&mut self, inst: InstId) {
         self.f.resolve_operands(inst);
         for index in self.f[inst].operands.range() {
             if self.f.operands[index].reg().is_some_and(|reg| self.f.def_of(reg).is_none()) {

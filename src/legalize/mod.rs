@@ -10,20 +10,19 @@ pub mod images;
 pub mod reshape;
 pub mod wide;
 
-use crate::analysis::Cfg;
 use crate::builtin::op;
-use crate::engine::{Cx, Job};
+use crate::engine::{Applied, Cx};
 use crate::mir::InstId;
 use crate::rules::tables::{Form, Opcode, Stage};
 
-pub fn run(job: &mut Job<'_>, cfg: &Cfg) {
-    let mut cx: Cx<'_> = Cx::new(job, cfg, Stage::Legalize, visit);
+pub fn run(cx: &mut Cx<'_>) {
+    cx.begin(Stage::Legalize, visit);
     cx.remove_dead();
     cx.may_defer = true;
     cx.walk_down();
     cx.remove_dead();
     cx.may_defer = false;
-    if !cx.has_failed() && cx.f.insts.values().any(|inst| inst.opcode == op::PIECES) {
+    if !cx.has_failed() && cx.f.regs.iter().any(|info| info.maker == op::PIECES) {
         cx.walk_down();
         cx.remove_dead();
     }
@@ -33,9 +32,12 @@ fn visit(cx: &mut Cx<'_>, inst: InstId) {
     let opcode: Opcode = cx.f[inst].opcode;
     // The second walk only assembles the pieces that the first left.
     let is_settled: bool = !cx.may_defer && !cx.is_expanding() && opcode != op::PIECES;
-    match (!is_settled).then(|| cx.apply_rules(0)).flatten() {
-        Some(rule) if rule.emit.1 > 0 => {}
-        None if !is_settled && cx.tables[opcode].form != Form::Machine => cx.reject(0),
+    if is_settled {
+        return cx.place(inst);
+    }
+    match cx.apply_rules(0) {
+        Applied::Replaced | Applied::Placed => {}
+        Applied::None if cx.tables[opcode].form != Form::Machine => cx.reject(0),
         _ => cx.place(inst),
     }
 }

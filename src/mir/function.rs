@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::{FunctionInfo, Inst, InstId, MemOperand, Operand, RegFlags, VReg, sign_extend};
 use crate::primitives::{Bank, PhysReg, Shape, Ty};
-use crate::rules::tables::{ClassId, Span};
+use crate::rules::tables::{ClassId, Opcode, Span};
 
 slotmap::new_key_type! {
     pub struct BlockId;
@@ -43,6 +43,8 @@ pub struct Block {
 pub struct RegInfo {
     /// Null if nothing defines the register.
     pub def: InstId,
+    /// The opcode of `def`; that of the unknown instructions if there is none.
+    pub maker: Opcode,
     pub uses: u32,
     /// Set through `Function::set_type`.
     pub ty: Ty,
@@ -90,6 +92,8 @@ pub struct Function {
     pub(crate) operands: Vec<Operand>,
     pub(crate) memory: Vec<MemOperand>,
     pub(crate) lanes: Vec<i32>,
+    /// Whether any debug instruction has named a register.
+    pub(crate) has_debug_uses: bool,
     wide_ints: Vec<BigInt>,
     text: String,
     text_ends: Vec<u32>,
@@ -100,12 +104,14 @@ macro_rules! index {
         impl Index<$id> for Function {
             type Output = $row;
 
+            #[inline]
             fn index(&self, id: $id) -> &$row {
                 &self.$field[$key(id)]
             }
         }
 
         impl IndexMut<$id> for Function {
+            #[inline]
             fn index_mut(&mut self, id: $id) -> &mut $row {
                 &mut self.$field[$key(id)]
             }
@@ -117,6 +123,43 @@ index! {
     InstId => Inst, insts, std::convert::identity;
     BlockId => Block, blocks, std::convert::identity;
     VReg => RegInfo, regs, VReg::index;
+}
+
+#[inline]
+fn follow_aliases(regs: &[RegInfo], mut reg: VReg) -> VReg {
+    while regs[reg.index()].alias != reg {
+        reg = regs[reg.index()].alias;
+    }
+    reg
+}
+
+#[inline]
+fn count(regs: &mut [RegInfo], operand: &Operand, inst: InstId, opcode: Opcode) {
+    match *operand {
+        Operand::Reg { reg, flags, .. } if flags.has(RegFlags::DEF) => {
+            (regs[reg.index()].def, regs[reg.index()].maker) = (inst, opcode);
+        }
+        Operand::Reg { reg, flags, .. } if !flags.has(RegFlags::DEBUG) => {
+            regs[follow_aliases(regs, reg).index()].uses += 1
+        }
+        _ => {}
+    }
+}
+
+#[inline]
+fn discount(regs: &mut [RegInfo], operand: &Operand, inst: InstId) {
+    match *operand {
+        Operand::Reg { reg, flags, .. } if flags.has(RegFlags::DEF) => {
+            let info: &mut RegInfo = &mut regs[reg.index()];
+            if info.def == inst {
+                (info.def, info.maker) = (InstId::null(), Opcode(0));
+            }
+        }
+        Operand::Reg { reg, flags, .. } if !flags.has(RegFlags::DEBUG) => {
+            regs[follow_aliases(regs, reg).index()].uses -= 1
+        }
+        _ => {}
+    }
 }
 
 impl Function {
@@ -159,10 +202,12 @@ impl Function {
         Span(self.memory.len() as u32 - 1, 1)
     }
 
+    #[inline]
     pub(crate) fn new_reg(&mut self, ty: Ty) -> VReg {
         let reg: VReg = VReg(self.regs.len() as u32);
         self.regs.push(RegInfo {
             def: InstId::null(),
+            maker: Opcode(0),
             uses: 0,
             ty,
             shape: Shape::of(ty),
@@ -181,11 +226,8 @@ impl Function {
 
     /// The register that stands for `reg` now.
     #[inline]
-    pub(crate) fn resolve(&self, mut reg: VReg) -> VReg {
-        while self[reg].alias != reg {
-            reg = self[reg].alias;
-        }
-        reg
+    pub(crate) fn resolve(&self, reg: VReg) -> VReg {
+        follow_aliases(&self.regs, reg)
     }
 
     /// Makes every use of `old` a use of `new`. Operands change when `resolve_operands` next sees them.
@@ -198,15 +240,19 @@ impl Function {
 
     #[inline]
     pub(crate) fn resolve_operands(&mut self, inst: InstId) {
-        for index in self[inst].operands.range() {
-            if let Operand::Reg { reg, flags, .. } = self.operands[index]
-                && self[reg].alias != reg
+        self.resolve_span(self[inst].operands);
+    }
+
+    #[inline]
+    pub(crate) fn resolve_span(&mut self, operands: Span) {
+        for operand in &mut self.operands[operands.range()] {
+            if let Operand::Reg { reg, flags, .. } = operand
+                && self.regs[reg.index()].alias != *reg
             {
-                let target: VReg = self.resolve(reg);
+                let target: VReg = follow_aliases(&self.regs, *reg);
                 // Shortens the chain for the next use.
-                self[reg].alias = target;
-                self.operands[index] =
-                    self.operands[index].with_reg(target).with_flags(flags.without(RegFlags::KILLED));
+                self.regs[reg.index()].alias = target;
+                (*reg, *flags) = (target, flags.without(RegFlags::KILLED));
             }
         }
     }
@@ -229,33 +275,48 @@ impl Function {
     #[inline]
     pub(crate) fn add_inst(&mut self, inst: Inst) -> InstId {
         let id: InstId = self.insts.insert(inst);
-        inst.operands.range().for_each(|index| self.count(self.operands[index], id));
+        self.has_debug_uses |=
+            inst.operands.of(&self.operands).iter().any(|operand| operand.flags().has(RegFlags::DEBUG));
+        inst.operands.of(&self.operands).iter().for_each(|operand| count(&mut self.regs, operand, id, inst.opcode));
         id
     }
 
+    /// Starts the operands of a new instruction. `push_input` continues them, and `add_built` ends them.
     #[inline]
-    fn count(&mut self, operand: Operand, inst: InstId) {
-        match operand {
-            Operand::Reg { reg, flags, .. } if flags.has(RegFlags::DEF) => self[reg].def = inst,
-            Operand::Reg { reg, flags, .. } if !flags.has(RegFlags::DEBUG) => {
-                let reg: VReg = self.resolve(reg);
-                self[reg].uses += 1;
-            }
-            _ => {}
+    pub(crate) fn push_result(&mut self, result: Operand) {
+        self.operands.push(result.with_flags(result.flags().or(RegFlags::DEF)));
+    }
+
+    #[inline(always)]
+    pub(crate) fn push_input(&mut self, mut input: Operand) {
+        if let Operand::Reg { reg, flags, .. } = &mut input {
+            *reg = self.resolve(*reg);
+            self[*reg].uses += u32::from(!flags.has(RegFlags::DEBUG));
         }
+        self.operands.push(input.with_flags(input.flags().without(RegFlags::KILLED.or(RegFlags::DEF))));
+    }
+
+    /// As `add_inst`, for operands that have been pushed.
+    #[inline]
+    pub(crate) fn add_built(&mut self, inst: Inst) -> InstId {
+        let id: InstId = self.insts.insert(inst);
+        self.define_results(id, &inst);
+        id
+    }
+
+    /// As `add_built`, in the place of an instruction that defined no other results.
+    #[inline]
+    pub(crate) fn rebuild(&mut self, id: InstId, inst: Inst) {
+        let old: Span = std::mem::replace(&mut self[id], inst).operands;
+        old.of(&self.operands).iter().for_each(|operand| discount(&mut self.regs, operand, id));
+        self.define_results(id, &inst);
     }
 
     #[inline]
-    fn discount(&mut self, operand: Operand, inst: InstId) {
-        match operand {
-            Operand::Reg { reg, flags, .. } if flags.has(RegFlags::DEF) && self[reg].def == inst => {
-                self[reg].def = InstId::null()
-            }
-            Operand::Reg { reg, flags, .. } if !flags.has(RegFlags::DEF.or(RegFlags::DEBUG)) => {
-                let reg: VReg = self.resolve(reg);
-                self[reg].uses -= 1;
-            }
-            _ => {}
+    fn define_results(&mut self, id: InstId, inst: &Inst) {
+        let results: &[Operand] = Span(inst.operands.0, inst.results.into()).of(&self.operands);
+        for reg in results.iter().filter_map(|result| result.reg()) {
+            (self.regs[reg.index()].def, self.regs[reg.index()].maker) = (id, inst.opcode);
         }
     }
 
@@ -263,15 +324,15 @@ impl Function {
     #[inline]
     pub(crate) fn erase(&mut self, id: InstId) {
         if let Some(inst) = self.insts.remove(id) {
-            inst.operands.range().for_each(|index| self.discount(self.operands[index], id));
+            inst.operands.of(&self.operands).iter().for_each(|operand| discount(&mut self.regs, operand, id));
         }
     }
 
     pub(crate) fn set_operand(&mut self, inst: InstId, index: usize, operand: Operand) {
-        let index: usize = self[inst].operands.0 as usize + index;
-        self.discount(self.operands[index], inst);
-        self.operands[index] = operand;
-        self.count(operand, inst);
+        let Inst { opcode, operands, .. } = self[inst];
+        let old: Operand = std::mem::replace(&mut self.operands[operands.0 as usize + index], operand);
+        discount(&mut self.regs, &old, inst);
+        count(&mut self.regs, &operand, inst, opcode);
     }
 
     /// Points an operand at another register and keeps its flags.
@@ -288,7 +349,7 @@ impl Function {
         self.operands.push(operand.with_flags(operand.flags().or(RegFlags::IMPLICIT)));
         self[inst].operands.1 += 1;
         self[inst].implicits += 1;
-        self.count(operand, inst);
+        count(&mut self.regs, &operand, inst, self.insts[inst].opcode);
     }
 
     #[inline]

@@ -146,6 +146,7 @@ pub struct Shape(u8);
 impl Shape {
     /// Stands for every type that is not common.
     pub(crate) const RARE: Shape = Shape(63);
+    pub(crate) const COUNT: usize = 64;
 
     #[rustfmt::skip]
     pub(crate) const COMMON: [Ty; 44] = {
@@ -195,7 +196,11 @@ impl Shape {
         if resident == ty { shape } else { Shape::RARE }
     }
 
+    pub(crate) fn index(self) -> usize {
+        usize::from(self.0) % Shape::COUNT
+    }
+
     pub(crate) fn bit(self) -> u64 {
-        1 << (self.0 & 63)
+        1 << self.index()
     }
 }

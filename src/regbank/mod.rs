@@ -12,9 +12,9 @@ mod waterfall;
 
 use smallvec::SmallVec;
 
-use crate::analysis::{Cfg, Divergence, is_source_of_divergence};
+use crate::analysis::{Divergence, is_source_of_divergence};
 use crate::builtin::{condition, op, property};
-use crate::engine::{Cx, Job};
+use crate::engine::{Applied, Cx};
 use crate::mir::{InstId, Operand, RegInfo, VReg, ops};
 use crate::primitives::{Bank, Ty};
 use crate::rules::tables::{Form, Opcode, Place, Stage};
@@ -23,46 +23,26 @@ use crate::rules::tables::{Form, Opcode, Place, Stage};
 const UNIFORM: u8 = 1;
 const ALL_SCALAR: u8 = 3;
 
-pub fn run(job: &mut Job<'_>, cfg: &Cfg) {
-    let divergence: Divergence = Divergence::analyze(job.function, job.target, cfg);
-    let mut cx: Cx<'_> = Cx::new(job, cfg, Stage::RegBank, visit);
-    cx.divergence = divergence;
+pub fn run(cx: &mut Cx<'_>) {
+    cx.begin(Stage::RegBank, visit);
+    cx.divergence = Divergence::analyze(&mut cx.f, cx.target, cx.cfg);
     let first_merged: VReg = VReg(cx.f.regs.len() as u32);
-    lane_masks::merge_phis(&mut cx);
-    temporal::keep_last_values(&mut cx, first_merged);
+    lane_masks::merge_phis(cx);
+    temporal::keep_last_values(cx, first_merged);
     cx.walk_down();
-    for block in &cfg.order {
-        for index in 0..cx.f[*block].insts.len() {
-            let inst: InstId = cx.f[*block].insts[index];
-            if !cx.tables.is(cx.f[inst].opcode, property::PHI) {
-                break;
-            }
-            cx.f.resolve_operands(inst);
-        }
-    }
-    drop_unused_bits(&mut cx, first_merged);
-    waterfall::build_loops(&mut cx);
+    drop_unused_bits(cx, first_merged);
+    cx.resolve_late_uses();
+    waterfall::build_loops(cx);
 }
 
 /// A scalar condition is a word and its truncation to `s1`. Most users take the word, and then the truncation can go.
 fn drop_unused_bits(cx: &mut Cx<'_>, first_new: VReg) {
-    let is_unused_bit = |info: &RegInfo| -> bool { info.ty == Ty::S1 && info.uses == 0 };
-    let defs = cx.f.regs[first_new.index()..].iter().filter(|info| is_unused_bit(info)).map(|info| info.def);
+    let is_unused_bit = |info: &&RegInfo| -> bool { info.maker == op::G_TRUNC && info.ty == Ty::S1 && info.uses == 0 };
     let unused: Vec<InstId> =
-        defs.filter(|def| cx.f.insts.get(*def).is_some_and(|inst| inst.opcode == op::G_TRUNC)).collect();
-    if unused.is_empty() || cx.has_failed() {
-        return;
-    }
-    unused.into_iter().for_each(|inst| cx.f.erase(inst));
-    for block in &cx.cfg.order {
-        let mut insts: Vec<InstId> = std::mem::take(&mut cx.f[*block].insts);
-        insts.retain(|inst| cx.f.insts.contains_key(*inst));
-        for &inst in &insts {
-            if cx.tables.is(cx.f[inst].opcode, property::DEBUG) {
-                cx.forget_lost_values(inst);
-            }
-        }
-        cx.f[*block].insts = insts;
+        cx.f.regs[first_new.index()..].iter().filter(is_unused_bit).map(|info| info.def).collect();
+    if !unused.is_empty() && !cx.has_failed() {
+        unused.into_iter().for_each(|inst| cx.f.erase(inst));
+        cx.drop_erased();
     }
 }
 
@@ -75,7 +55,7 @@ fn state(cx: &mut Cx<'_>, inst: InstId) -> u8 {
     }
     if cx.is_expanding() && !cx.tables.is(cx.f[inst].opcode, property::ALWAYS_UNIFORM) {
         let diverges: bool = has_divergent_input
-            || (is_source_of_divergence(cx.f, cx.tables, inst) && !cx.has(condition::NO_DIVERGENCE));
+            || (is_source_of_divergence(&cx.f, cx.tables, inst) && !cx.has(condition::NO_DIVERGENCE));
         for index in 0..cx.f.results(inst).len() {
             cx.result(inst, index).into_iter().for_each(|reg| cx.f[reg].is_divergent |= diverges);
         }
@@ -95,8 +75,8 @@ fn state(cx: &mut Cx<'_>, inst: InstId) -> u8 {
 fn visit(cx: &mut Cx<'_>, inst: InstId) {
     let (state, opcode): (u8, Opcode) = (state(cx, inst), cx.f[inst].opcode);
     match cx.apply_rules(state) {
-        Some(rule) if rule.emit.1 > 0 => {}
-        Some(rule) => {
+        Applied::Replaced | Applied::Placed | Applied::Rebuilt => {}
+        Applied::Stays(rule) => {
             let (results, inputs): (&[Place], &[Place]) =
                 rule.places.of(&cx.tables.places).split_at(cx.tables[opcode].results.into());
             let pick = |places: &[Place], index: usize| -> Place {
@@ -104,8 +84,10 @@ fn visit(cx: &mut Cx<'_>, inst: InstId) {
             };
             map(cx, inst, |index| pick(results, index), |index| pick(inputs, index));
         }
-        None if cx.tables[opcode].form == Form::Machine => map(cx, inst, |_| Place::Anywhere, |_| Place::Anywhere),
-        None => {
+        Applied::None if cx.tables[opcode].form == Form::Machine => {
+            map(cx, inst, |_| Place::Anywhere, |_| Place::Anywhere)
+        }
+        Applied::None => {
             cx.reject(state);
             cx.out.pop();
             map(cx, inst, |_| Place::Anywhere, |_| Place::Anywhere);

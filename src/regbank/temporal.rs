@@ -40,10 +40,10 @@ pub fn keep_last_values(cx: &mut Cx<'_>, first_merged: VReg) {
     }
     let mut late: IndexMap<VReg, LateUses, FxBuildHasher> = IndexMap::default();
     for inst in cx.f.all_insts() {
-        let block: Rank = cx.cfg.rank(cx.f, cx.f[inst].block);
+        let block: Rank = cx.cfg.rank(&cx.f, cx.f[inst].block);
         for (index, operand) in cx.f.all_operands(inst).iter().enumerate() {
             if let Some(reg) = operand.used_reg().filter(|reg| *reg < first_merged && !lasts(cx, *reg))
-                && let Some(cycle) = cx.divergence.cycle_left_apart(cx.f, cx.cfg, reg, block)
+                && let Some(cycle) = cx.divergence.cycle_left_apart(&cx.f, cx.cfg, reg, block)
             {
                 let uses: &mut LateUses =
                     late.entry(reg).or_insert(LateUses { header: Rank::MAX, operands: Vec::new() });
@@ -71,7 +71,7 @@ pub fn keep_last_values(cx: &mut Cx<'_>, first_merged: VReg) {
 }
 
 fn merge_mask(cx: &mut Cx<'_>, reg: VReg, header: Rank, additions: &mut Additions) -> VReg {
-    let block: Rank = cx.cfg.rank(cx.f, cx.f[cx.f[reg].def].block);
+    let block: Rank = cx.cfg.rank(&cx.f, cx.f[cx.f[reg].def].block);
     let variable: Variable =
         Variable { writes: BTreeMap::from([(block, reg)]), first: header, is_carried: true, reader: None };
     match variable.build(cx, additions).get(&block) {

@@ -1,7 +1,6 @@
 //! TableGen source to checked tables. `build.rs` compiles this module too, so it uses only `primitives`.
 
 mod compile;
-pub mod packed;
 pub mod source;
 mod tablegen;
 pub mod tables;

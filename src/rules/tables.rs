@@ -5,9 +5,8 @@
 
 use std::borrow::Cow;
 
-use super::packed::Packed;
 use super::source::Location;
-use crate::primitives::{PhysReg, Predicate, SubReg, Ty};
+use crate::primitives::{Bank, PhysReg, Predicate, Shape, SubReg, Ty};
 
 /// A start and a length in one of the tables.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -18,6 +17,7 @@ impl Span {
         self.0 as usize..(self.0 + self.1) as usize
     }
 
+    #[inline]
     pub fn of<T>(self, table: &[T]) -> &[T] {
         &table[self.range()]
     }
@@ -55,6 +55,9 @@ ids! {
     OperandName => operand_names: Span;
 }
 
+/// A subtarget holds one bit for each condition.
+pub const MAX_CONDITIONS: usize = 4096;
+
 impl ClassId {
     pub const NONE: ClassId = ClassId(0);
 }
@@ -82,8 +85,6 @@ macro_rules! tables {
             $($(#[$doc])* pub $name: Cow<'static, [$row]>,)*
         }
 
-        super::packed::structs!(Tables { text $($name)* });
-
         impl Tables {
             /// Each table's name, and its rows as Rust source.
             #[allow(dead_code, reason = "only build.rs writes the tables out")]
@@ -100,6 +101,10 @@ tables! {
     lists: u16,
     choices: Choice,
     conditions: ConditionDef,
+    /// The conditions that are made of others, each after its parts.
+    derived_conditions: ConditionId,
+    /// The features, in the order of their spellings.
+    features: (Span, ConditionId),
     gpus: GpuDef,
     settings: SettingDef,
     constants: (Span, i64),
@@ -121,8 +126,6 @@ tables! {
     /// The entries of each opcode at each stage.
     dispatch: Span,
     entries: Entry,
-    /// The entries' filters, apart from them so that a scan stays within few cache lines.
-    filters: Filter,
     places: Place,
     steps: Step,
     args: Arg,
@@ -228,6 +231,23 @@ pub struct KindDef {
     pub test: TypeTest,
 }
 
+/// The bit of a value's traits for the first bank. The bits below are for its shape, as is the last one.
+const FIRST_BANK: u32 = 56;
+/// The traits of a value that is no register.
+pub const NO_REGISTER: u64 = 1 << 62;
+
+/// A register's shape and bank, as one bit each.
+pub fn traits(shape: Shape, bank: Bank) -> u64 {
+    shape.bit() | 1 << (FIRST_BANK + bank as u32)
+}
+
+impl KindDef {
+    /// A value that has any of these traits is not of this kind.
+    pub fn excluded_traits(&self) -> u64 {
+        !(self.shapes | u64::from(self.banks & ((1 << Bank::ALL.len()) - 1)) << FIRST_BANK)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Measure {
     Bits,
@@ -313,8 +333,8 @@ pub struct OpcodeDef {
     pub spelling: Span,
     pub form: Form,
     pub results: u8,
-    /// The two operands whose types and banks the filters test.
-    pub probes: [u8; 2],
+    /// Bit `n` is set if operand `n` has a register class.
+    pub classed: u64,
     pub needs: ConditionId,
     pub properties: Properties,
     /// Results first.
@@ -364,6 +384,7 @@ pub struct FragmentDef {
     pub name: Span,
     /// Entries.
     pub cases: Span,
+    pub outputs: u8,
 }
 
 /// The step of the pipeline that a rule belongs to.
@@ -397,15 +418,15 @@ pub struct RuleDef {
 pub struct Entry {
     pub rule: RuleId,
     pub needs: ConditionId,
+    /// The bits that the instruction's state must have.
+    pub state: u8,
+    /// How many slots its steps use.
+    pub slots: u8,
     pub matching: Span,
     /// Empty if the instruction stays.
     pub emit: Span,
     pub places: Span,
 }
-
-/// What an entry demands of the two probed operands, as shapes and banks, and of the instruction's state.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Filter(pub [u64; 2], pub [u8; 2], pub u8, pub ConditionId);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Place {
@@ -457,6 +478,8 @@ pub enum Step {
 /// Bits of a build's `manner`.
 pub const EXACT: u8 = 1;
 pub const LIVE: u8 = 2;
+/// The last step of a selection, which defines just the root's results: the root itself can become the instruction.
+pub const IN_PLACE: u8 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Arg {

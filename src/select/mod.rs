@@ -8,23 +8,22 @@ pub mod images;
 pub mod sequences;
 pub mod sources;
 
-use crate::analysis::Cfg;
-use crate::builtin::{op, property};
-use crate::engine::{Cx, Job};
+use crate::builtin::op;
+use crate::engine::{Applied, Cx};
 use crate::mir::{BlockId, InstId, Operand, VReg};
 use crate::primitives::{Bank, Ty};
 use crate::rules::tables::{ClassId, Form, Stage};
 
-pub fn run(job: &mut Job<'_>, cfg: &Cfg) {
-    let mut cx: Cx<'_> = Cx::new(job, cfg, Stage::Select, adopt);
+pub fn run(cx: &mut Cx<'_>) {
+    cx.begin(Stage::Select, adopt);
     // What bank selection has split leaves dead merges, which would count as uses and prevent folds.
     cx.remove_dead();
     let mut selected: Vec<InstId> = Vec::new();
-    for block in cfg.order.iter().rev() {
-        select_block(&mut cx, *block, &mut selected);
+    for block in cx.cfg.order.iter().rev() {
+        select_block(cx, *block, &mut selected);
     }
     if !cx.has_failed() {
-        remove_plain_copies(&mut cx);
+        remove_plain_copies(cx);
     }
 }
 
@@ -32,28 +31,34 @@ pub fn run(job: &mut Job<'_>, cfg: &Cfg) {
 fn select_block(cx: &mut Cx<'_>, block: BlockId, selected: &mut Vec<InstId>) {
     cx.block = block;
     while let Some(inst) = cx.f[block].insts.pop() {
-        if cx.tables.is_dead(cx.f, inst) {
+        if cx.tables.is_dead(&cx.f, inst) {
             cx.f.erase(inst);
             continue;
         }
-        cx.enter(inst);
-        if cx.apply_rules(0).is_none() {
-            if cx.tables[cx.f[inst].opcode].form == Form::Machine {
-                sources::fit_limits(cx, inst);
-                classes::constrain(cx, inst, selected);
-            } else {
-                cx.reject(0);
-            }
-            selected.push(inst);
-        } else if cx.out.contains(&inst) {
-            // The rule has failed, and said why.
-            selected.push(inst);
-        }
-        for built in cx.out.drain(..).filter(|built| *built != inst) {
-            cx.f[block].insts.push(built);
+        select(cx, inst, selected);
+        if !cx.out.is_empty() {
+            cx.f.blocks[block].insts.extend(cx.out.drain(..).filter(|built| *built != inst));
         }
     }
     cx.f[block].insts.extend(selected.drain(..).rev());
+}
+
+fn select(cx: &mut Cx<'_>, inst: InstId, selected: &mut Vec<InstId>) {
+    loop {
+        cx.enter(inst);
+        match cx.apply_rules(0) {
+            Applied::Rebuilt => continue,
+            Applied::Replaced => return,
+            Applied::None if cx.tables[cx.f[inst].opcode].form == Form::Machine => {
+                sources::fit_limits(cx, inst);
+                classes::constrain(cx, inst, selected);
+            }
+            Applied::None => cx.reject(0),
+            // The rule has failed, and said why.
+            Applied::Placed | Applied::Stays(_) => {}
+        }
+        return selected.push(inst);
+    }
 }
 
 /// Gives the results of a new instruction the bank of its inputs, unless they have one.
@@ -79,7 +84,6 @@ fn adopt(cx: &mut Cx<'_>, inst: InstId) {
 
 /// Drops copies within one class, and then the types, which selected code does not have.
 fn remove_plain_copies(cx: &mut Cx<'_>) {
-    let mut unresolved: Vec<InstId> = Vec::new();
     for block in &cx.cfg.order {
         let mut insts: Vec<InstId> = std::mem::take(&mut cx.f[*block].insts);
         insts.retain(|&inst| {
@@ -93,25 +97,17 @@ fn remove_plain_copies(cx: &mut Cx<'_>) {
                 cx.f.erase(inst);
                 return false;
             }
-            unresolved.extend(cx.tables.is(cx.f[inst].opcode, property::PHI.or(property::DEBUG)).then_some(inst));
             true
         });
         cx.f[*block].insts = insts;
     }
-    for inst in unresolved {
-        if cx.tables.is(cx.f[inst].opcode, property::DEBUG) {
-            cx.forget_lost_values(inst)
-        } else {
-            cx.f.resolve_operands(inst)
-        }
-    }
+    cx.resolve_late_uses();
     for index in 0..cx.f.info.live_ins.len() {
         let (phys, Some(reg)) = cx.f.info.live_ins[index] else { continue };
         let reg: VReg = cx.f.resolve(reg);
         if cx.f[reg].class == ClassId::NONE {
             let bank: Bank = if phys.is_per_lane() { Bank::Vgpr } else { Bank::Sgpr };
-            (cx.f[reg].bank, cx.f[reg].class) =
-                (bank, cx.target.class_for(bank, Ty::scalar(phys.bits())).unwrap_or_default());
+            (cx.f[reg].bank, cx.f[reg].class) = (bank, cx.class_for(bank, Ty::scalar(phys.bits())));
         }
         cx.f.info.live_ins[index].1 = Some(reg);
     }

@@ -100,7 +100,10 @@ impl<'a> Compiler<'a> {
             spelling: self.text(&spelling),
             form,
             results: results as u8,
-            probes: probed_operands(&operands),
+            classed: operands
+                .iter()
+                .rev()
+                .fold(0, |set, operand| set << 1 | u64::from(matches!(operand.1, Role::OfClass(_)))),
             needs: self.all_of(needs, record.at)?,
             properties: Properties(properties.fold(0, |set, id| set | 1 << id)),
             operands: self.operands(operands),
@@ -170,14 +173,4 @@ impl<'a> Compiler<'a> {
 pub(super) fn physical_register(record: &Record<'_>) -> Checked<PhysReg> {
     let spelling: &str = record.text("Spelling");
     PhysReg::from_name(spelling).map_or_else(|| record.at.mistake(format!("there is no register `${spelling}`")), Ok)
-}
-
-/// The first register, and the first one of another type, which tell most rules of an opcode apart.
-fn probed_operands(operands: &[OperandDef]) -> [u8; 2] {
-    let registers = || {
-        operands.iter().enumerate().take(crate::rules::tables::ROOT_SLOTS).filter(|(_, operand)| operand.1.is_generic())
-    };
-    let Some((first, OperandDef(_, role))) = registers().next() else { return [0, 0] };
-    let second = registers().find(|(_, operand)| operand.1 != *role).or_else(|| registers().nth(1));
-    [first as u8, second.map_or(first, |pair| pair.0) as u8]
 }

@@ -7,7 +7,7 @@ use super::{Compiler, append, next_id};
 use crate::rules::source::{Checked, Location};
 use crate::rules::tablegen::{Dag, Record, Value};
 use crate::rules::tables::{
-    Arg, Entry, Filter, Form, FragmentDef, FragmentId, KindId, NativeId, Opcode, OperandDef, Role, Slot, Span, Step,
+    Arg, Entry, Form, FragmentDef, FragmentId, KindId, NativeId, Opcode, OperandDef, Role, Slot, Span, Step,
 };
 
 /// A fragment's input is in its slot 0, and its outputs follow.
@@ -227,9 +227,11 @@ impl Compiler<'_> {
                 (swaps, orders) = (swaps + 1, 1 << commutative);
             }
         }
-        self.tables.filters.to_mut().extend(entries.iter().map(|_| Filter::default()));
-        let row: FragmentDef =
-            FragmentDef { name: self.text(&record.name), cases: append(self.tables.entries.to_mut(), entries) };
+        let row: FragmentDef = FragmentDef {
+            name: self.text(&record.name),
+            cases: append(self.tables.entries.to_mut(), entries),
+            outputs: shape.outputs.len() as u8,
+        };
         self.tables.fragments.to_mut().push(row);
         shape.slots = shape.slots.max(1);
         self.fragments.insert(record.id, shape);
@@ -259,6 +261,7 @@ impl Scope<'_, '_> {
     pub fn finish(self, at: Location) -> Checked<Entry> {
         Ok(Entry {
             needs: self.compiler.all_of(self.needs, at)?,
+            slots: self.slots as u8,
             matching: self.compiler.steps(self.matching),
             emit: self.compiler.steps(self.emit),
             ..Entry::default()

@@ -5,14 +5,14 @@ use super::{Compiler, append, next_id};
 use crate::rules::source::{Checked, Location, suggestion};
 use crate::rules::tablegen::{Dag, Record, Value};
 use crate::rules::tables::{
-    Arg, Entry, Filter, Form, Opcode, OperandDef, Place, ROOT_SLOTS, Role, RuleDef, RuleId, Slot, Span, Stage, Step,
+    Arg, Entry, Form, IN_PLACE, Opcode, OperandDef, Place, ROOT_SLOTS, Role, RuleDef, RuleId, Slot, Span, Stage, Step,
 };
 
 const PLACES: [Place; 8] =
     [Place::Anywhere, Place::Sgpr, Place::Vgpr, Place::Vcc, Place::Agpr, Place::Waterfall, Place::VgprBits, Place::Scc];
 
 /// The entries of each opcode at each stage.
-pub(super) type Lists = Vec<Vec<(Entry, Filter)>>;
+pub(super) type Lists = Vec<Vec<Entry>>;
 
 impl<'a> Compiler<'a> {
     pub(super) fn rules(&mut self) -> Checked<()> {
@@ -24,11 +24,7 @@ impl<'a> Compiler<'a> {
         self.disable()?;
         self.reject_shadowed(&lists)?;
         for list in lists {
-            self.tables.filters.to_mut().extend(list.iter().map(|(entry, filter)| {
-                // No shape passes, but the entry stays, so that a remark can name it.
-                if self.tables.rules[usize::from(entry.rule.0)].is_disabled { Filter::default() } else { *filter }
-            }));
-            let span: Span = append(self.tables.entries.to_mut(), list.into_iter().map(|pair| pair.0));
+            let span: Span = append(self.tables.entries.to_mut(), list);
             self.tables.dispatch.to_mut().push(if span.1 == 0 { Span::default() } else { span });
         }
         Ok(())
@@ -89,10 +85,8 @@ impl<'a> Compiler<'a> {
                     scope.needs =
                         [scope.compiler.ids_of(rule, "Needs")?, vec![scope.compiler.tables[Opcode(opcode)].needs.0]]
                             .concat();
-                    let (entry, filter, commutative): (Entry, Filter, u32) =
-                        scope.row(Opcode(opcode), stage, &chain, at)?;
-                    lists[usize::from(opcode) * Stage::ALL.len() + stage as usize]
-                        .push((Entry { rule: id, ..entry }, filter));
+                    let (entry, commutative): (Entry, u32) = scope.row(Opcode(opcode), stage, &chain, at)?;
+                    lists[usize::from(opcode) * Stage::ALL.len() + stage as usize].push(Entry { rule: id, ..entry });
                     (swaps, orders) = (swaps + 1, 1 << commutative);
                 }
             }
@@ -116,13 +110,7 @@ impl<'a> Compiler<'a> {
 
 impl Scope<'_, '_> {
     /// Compiles a row and those that it uses. Also gives the number of commutative instructions.
-    fn row(
-        mut self,
-        opcode: Opcode,
-        stage: Stage,
-        chain: &[&Record<'_>],
-        at: Location,
-    ) -> Checked<(Entry, Filter, u32)> {
+    fn row(mut self, opcode: Opcode, stage: Stage, chain: &[&Record<'_>], at: Location) -> Checked<(Entry, u32)> {
         let operands: Vec<OperandDef> =
             self.compiler.tables.operands_of(opcode).iter().take(ROOT_SLOTS).copied().collect();
         let results: u8 = self.compiler.tables[opcode].results;
@@ -169,11 +157,11 @@ impl Scope<'_, '_> {
         let places: Span = known_run
             .map(|start| Span(start as u32, places.len() as u32))
             .unwrap_or_else(|| append(self.compiler.tables.places.to_mut(), places));
-        let mut filter: Filter = self.filter(opcode, state);
+        if stage == Stage::Select && !self.compiler.has_property(opcode, "VariadicResults") {
+            self.mark_in_place(results);
+        }
         let commutative: u32 = self.commutative_seen;
-        let entry: Entry = Entry { places, ..self.finish(at)? };
-        filter.3 = entry.needs;
-        Ok((entry, filter, commutative))
+        Ok((Entry { state, places, ..self.finish(at)? }, commutative))
     }
 
     fn root_pattern(&mut self, opcode: Opcode, dag: &Dag) -> Checked<()> {
@@ -257,19 +245,25 @@ impl Scope<'_, '_> {
         Ok(places)
     }
 
-    fn filter(&self, opcode: Opcode, state: u8) -> Filter {
+    /// Marks each choice of the last step, if it builds a machine instruction on the root's results.
+    fn mark_in_place(&mut self, root_results: u8) {
         let tables = &self.compiler.tables;
-        let mut filter: Filter = Filter([u64::MAX; 2], [u8::MAX; 2], state, Default::default());
-        for (index, probe) in tables[opcode].probes.into_iter().enumerate() {
-            for step in &self.matching {
-                if let Step::HasKind(slot, kind) = *step
-                    && slot == probe
-                {
-                    filter.0[index] &= tables[kind].shapes;
-                    filter.1[index] &= tables[kind].banks;
-                }
+        for (later, step) in (0..).zip(self.emit.iter_mut().rev()) {
+            let Step::Build { opcode, args, results, manner, skip, .. } = step else { break };
+            let is_given = |(index, (wanted, declared)): (u8, (&Arg, &OperandDef))| match index < root_results {
+                true => *wanted == Arg::Root(index),
+                false => *wanted == Arg::Infer && matches!(declared.1, Role::OfClass(_)),
+            };
+            let wanted: &[Arg] = &args.of(&tables.args)[..usize::from(*results)];
+            if *skip != later {
+                break;
+            }
+            if tables[*opcode].form == Form::Machine
+                && (root_results..=tables[*opcode].results).contains(results)
+                && (0..).zip(wanted.iter().zip(tables.operands_of(*opcode))).all(is_given)
+            {
+                *manner |= IN_PLACE;
             }
         }
-        filter
     }
 }

@@ -4,22 +4,20 @@ use super::Compiler;
 use super::rows::Lists;
 use crate::primitives::Shape;
 use crate::rules::source::Checked;
-use crate::rules::tables::{Entry, Filter, KindDef, RuleDef, RuleId, Step};
+use crate::rules::tables::{Entry, KindDef, RuleDef, RuleId, Step};
 
 impl Compiler<'_> {
     pub(super) fn reject_shadowed(&self, lists: &Lists) -> Checked<()> {
         let mut can_fire: Vec<bool> = vec![false; self.tables.rules.len()];
         let mut shadowed_by: Vec<Option<RuleId>> = vec![None; self.tables.rules.len()];
         for list in lists {
-            for (index, (entry, filter)) in list.iter().enumerate() {
+            for (index, entry) in list.iter().enumerate() {
                 let rule: usize = entry.rule.0.into();
-                if can_fire[rule] || filter.0.contains(&0) || filter.1.contains(&0) {
+                if can_fire[rule] || self.contradicts_itself(entry) {
                     continue;
                 }
-                shadowed_by[rule] = list[..index]
-                    .iter()
-                    .find(|earlier| self.shadows(earlier, entry, filter))
-                    .map(|earlier| earlier.0.rule);
+                shadowed_by[rule] =
+                    list[..index].iter().find(|earlier| self.shadows(earlier, entry)).map(|earlier| earlier.rule);
                 can_fire[rule] = shadowed_by[rule].is_none();
             }
         }
@@ -36,12 +34,28 @@ impl Compiler<'_> {
         rule.at.mistake(format!("`{}` can never fire: {cause}", self.tables.name(rule.name)))
     }
 
-    fn shadows(&self, (earlier, earlier_filter): &(Entry, Filter), later: &Entry, filter: &Filter) -> bool {
+    /// Whether it demands kinds of one value that have no type, or no bank, in common.
+    fn contradicts_itself(&self, entry: &Entry) -> bool {
+        let demands = || {
+            let steps = entry.matching.of(&self.tables.steps).iter();
+            steps.filter_map(
+                |step| if let Step::HasKind(slot, kind) = *step { Some((slot, self.tables[kind])) } else { None },
+            )
+        };
+        demands().any(|(slot, _)| {
+            let kinds = demands().filter(|demand| demand.0 == slot);
+            let (shapes, banks): (u64, u8) = kinds
+                .fold((u64::MAX, u8::MAX), |(shapes, banks), (_, kind)| (shapes & kind.shapes, banks & kind.banks));
+            shapes == 0 || banks == 0
+        })
+    }
+
+    fn shadows(&self, earlier: &Entry, later: &Entry) -> bool {
         let (first, second): (RuleDef, RuleDef) = (self.tables[earlier.rule], self.tables[later.rule]);
         // An overlay may well replace a built-in rule.
         if first.is_disabled
             || self.is_overlay(first.at) != self.is_overlay(second.at)
-            || earlier_filter.2 & !filter.2 != 0
+            || earlier.state & !later.state != 0
         {
             return false;
         }

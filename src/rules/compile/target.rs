@@ -1,12 +1,12 @@
 //! Conditions, GPUs, settings, register classes and kinds.
 
-use super::{Compiler, append, next_id};
+use super::{Compiler, append};
 use crate::primitives::{Shape, Ty};
 use crate::rules::source::{Checked, Location};
 use crate::rules::tablegen::{Record, Value};
 use crate::rules::tables::{
-    Choice, ClassDef, ClassId, ClassRow, ConditionDef, ConditionId, ConditionTest, GpuDef, KindDef, KindId, Measure,
-    SettingDef, Span, TypeTest,
+    Choice, ClassDef, ClassId, ClassRow, ConditionDef, ConditionId, ConditionTest, GpuDef, KindDef, KindId,
+    MAX_CONDITIONS, Measure, SettingDef, Span, TypeTest,
 };
 
 /// Bounds the recursion and the time of testing a kind or a condition.
@@ -62,15 +62,37 @@ impl<'a> Compiler<'a> {
             };
             let row: ConditionDef =
                 ConditionDef { name: self.text(&record.name), meaning: self.text(record.text("Meaning")), test };
-            self.tables.conditions.to_mut().push(row);
+            self.add_condition(row, record.at)?;
         }
+        let (mut features, mut derived): (Vec<(Span, ConditionId)>, Vec<ConditionId>) =
+            (Vec::new(), vec![ConditionId(0)]);
+        // A record is defined after its parts.
+        for record in self.records.of_class("Condition") {
+            let id: ConditionId = ConditionId(self.id(record)?);
+            match self.tables[id].test {
+                ConditionTest::Feature(spelling) => features.push((spelling, id)),
+                ConditionTest::Circumstance => {}
+                _ => derived.push(id),
+            }
+        }
+        features.sort_by_key(|feature| self.tables.name(feature.0));
+        (self.tables.features, self.tables.derived_conditions) = (features.into(), derived.into());
         Ok(())
     }
 
+    fn add_condition(&mut self, row: ConditionDef, at: Location) -> Checked<ConditionId> {
+        if self.tables.conditions.len() == MAX_CONDITIONS {
+            return at.mistake("more than 4,096 conditions and combinations of them");
+        }
+        self.tables.conditions.to_mut().push(row);
+        Ok(ConditionId(self.tables.conditions.len() as u16 - 1))
+    }
+
     pub(super) fn derived_condition(&mut self, test: ConditionTest, at: Location) -> Checked<ConditionId> {
-        let id: u16 = next_id(self.tables.conditions.len(), at)?;
-        self.tables.conditions.to_mut().push(ConditionDef { name: Span::default(), meaning: Span::default(), test });
-        Ok(ConditionId(id))
+        let id: ConditionId =
+            self.add_condition(ConditionDef { name: Span::default(), meaning: Span::default(), test }, at)?;
+        self.tables.derived_conditions.to_mut().push(id);
+        Ok(id)
     }
 
     /// The condition that all of `parts` hold.
