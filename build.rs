@@ -22,6 +22,7 @@ const ROOT: &str = "amdgpu.td";
 
 fn main() -> ExitCode {
     println!("cargo::rerun-if-changed={RULES}");
+    link_at_fixed_address();
     write_sources().map_or_else(
         |error| {
             eprintln!("error: {RULES}/{error}");
@@ -29,6 +30,14 @@ fn main() -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
+}
+
+/// Relocating the command would take a twentieth of its time on a small file.
+fn link_at_fixed_address() {
+    let is_dynamic: bool = env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| !features.contains("crt-static"));
+    if is_dynamic && env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
 }
 
 fn write_sources() -> Result<(), Box<dyn Error>> {

@@ -1,5 +1,7 @@
 //! Takes a whole MIR file through a selector.
 
+use std::borrow::Cow;
+use std::io::Write;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
@@ -52,37 +54,46 @@ pub(crate) fn in_parallel<T: Send>(threads: usize, count: usize, work: impl Fn(u
 impl Selector {
     /// Reads MIR, runs the passes on each function, and prints the result. `name` is for messages.
     pub fn process(&self, name: &str, text: &str) -> Result<Output, Error> {
+        let mut bytes: Vec<u8> = Vec::with_capacity(text.len() * 2);
+        let output: Output = self.process_to(name, text, &mut bytes)?;
+        // The printer joins whole strings, so this cannot fail.
+        Ok(Output { text: String::from_utf8(bytes).unwrap_or_default(), ..output })
+    }
+
+    /// As `process`, but writes the MIR to `out`, function by function, and leaves `Output::text` empty.
+    ///
+    /// After an error, `out` may have received the functions before the one at fault.
+    pub fn process_to(&self, name: &str, text: &str, out: &mut dyn Write) -> Result<Output, Error> {
         let start: Instant = Instant::now();
         let file: MirFile<'_> = self.split(name, text)?;
         let mut times: IndexMap<&'static str, Duration> = IndexMap::from([("read", start.elapsed())]);
-        let mut output: Output = Output { text: String::with_capacity(text.len() * 2), ..Output::default() };
-        output.text.extend(file.ir_text.into_iter().flat_map(|ir| ["--- ", ir.trim_ascii_end(), "\n...\n"]));
-        if memchr::memchr(b'\r', output.text.as_bytes()).is_some() {
-            output.text = output.text.replace("\r\n", "\n");
+        if let Some(ir) = file.ir_text.map(str::trim_ascii_end) {
+            let has_returns: bool = memchr::memchr(b'\r', ir.as_bytes()).is_some();
+            let ir: Cow<'_, str> = if has_returns { ir.replace("\r\n", "\n").into() } else { ir.into() };
+            ["--- ", &ir, "\n...\n"]
+                .iter()
+                .try_for_each(|part| out.write_all(part.as_bytes()))
+                .map_err(Error::in_writing)?;
         }
-        let mut add_times = |own: &mut Vec<(&'static str, Duration)>| {
-            own.drain(..).for_each(|(phase, time)| *times.entry(phase).or_default() += time);
+        let mut output: Output = Output::default();
+        let mut deliver = |(part, mut bytes): (Output, Vec<u8>)| -> Result<Vec<u8>, Error> {
+            out.write_all(&bytes).map_err(Error::in_writing)?;
+            output.remarks.extend(part.remarks);
+            output.report.push_str(&part.report);
+            part.times.into_iter().for_each(|(phase, time)| *times.entry(phase).or_default() += time);
+            bytes.clear();
+            Ok(bytes)
         };
         if self.options.threads < 2 {
-            for index in 0..file.documents.len() {
-                self.process_function(&file, index, &mut output)?;
-                add_times(&mut output.times);
-            }
+            let mut indices: std::ops::Range<usize> = 0..file.documents.len();
+            indices.try_fold(Vec::new(), |buffer, index| deliver(self.process_function(&file, index, buffer)?))?;
         } else {
-            let alone = |index: usize| -> Result<Output, Error> {
-                let mut part: Output = Output::default();
-                self.process_function(&file, index, &mut part).map(|()| part)
-            };
+            let alone = |index: usize| self.process_function(&file, index, Vec::new());
             for part in in_parallel(self.options.threads, file.documents.len(), alone) {
-                let Output { text, remarks, report, mut times } = part?;
-                output.text.push_str(&text);
-                output.remarks.extend(remarks);
-                output.report.push_str(&report);
-                add_times(&mut times);
+                deliver(part?)?;
             }
         }
-        output.times = times.into_iter().collect();
-        Ok(output)
+        Ok(Output { times: times.into_iter().collect(), ..output })
     }
 
     /// Reads and verifies the functions of a MIR file.
@@ -126,23 +137,27 @@ impl Selector {
         }
     }
 
-    /// Adds one function to `output`.
-    fn process_function(&self, file: &MirFile<'_>, index: usize, output: &mut Output) -> Result<(), Error> {
+    /// Gives what became of one function, and `buffer` with its MIR.
+    fn process_function(
+        &self,
+        file: &MirFile<'_>,
+        index: usize,
+        mut buffer: Vec<u8>,
+    ) -> Result<(Output, Vec<u8>), Error> {
         let start: Instant = Instant::now();
         let (Document { function, keys }, cfg): (Document<'_>, Cfg) = self.read_function(file, index)?;
         let (before, reading): (FunctionInfo, Duration) = (function.info.clone(), start.elapsed());
         let read_again = || -> Result<Function, Error> { Ok(file.read(index, &self.tables, false)?.function) };
         let function: Function = if self.options.passes.is_empty() { read_again()? } else { function };
-        let Selection { function, mut remarks, report, times } =
+        let Selection { function, mut remarks, report, mut times } =
             self.run_in_place(function, cfg, &self.options.passes, read_again)?;
         locate(&mut remarks, file, index);
         let start: Instant = Instant::now();
-        output.text.reserve(4096 + function.insts.len() * 144);
-        Printer::new(&function, &self.tables, &mut output.text).document(&keys, &before, self.options.simplify);
-        output.times.extend(times.into_iter().chain([("read", reading), ("print", start.elapsed())]));
-        output.remarks.extend(remarks);
-        output.report.push_str(&report);
-        Ok(())
+        buffer.reserve(4096 + function.insts.len() * 144);
+        let mut printer: Printer<'_> = Printer::new(&function, &self.tables, buffer);
+        printer.document(&keys, &before, self.options.simplify);
+        times.extend([("read", reading), ("print", start.elapsed())]);
+        Ok((Output { text: String::new(), remarks, report, times }, printer.into_bytes()))
     }
 }
 

@@ -124,6 +124,15 @@ pub enum Error {
     /// The triple or the GPU is not one of AMD's.
     #[error("{0}")]
     Target(String),
+    /// The writer that `Selector::process_to` was given has failed.
+    #[error("{cause}")]
+    #[non_exhaustive]
+    Write {
+        /// The kind of the writer's error.
+        kind: std::io::ErrorKind,
+        /// Its message.
+        cause: String,
+    },
     /// The builder, or a function, was used in a way that it cannot be.
     #[error("in function `{function}`: {cause}")]
     #[non_exhaustive]
@@ -153,4 +162,10 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
+}
+
+impl Error {
+    pub(crate) fn in_writing(error: std::io::Error) -> Error {
+        Error::Write { kind: error.kind(), cause: error.to_string() }
+    }
 }

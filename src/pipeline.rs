@@ -85,7 +85,7 @@ impl Selector {
         Ok(Selector {
             tables,
             linked: Linked { natives: NATIVES, matchers: options.rules.is_empty().then_some(&MATCHERS) },
-            choice: TargetChoice { triple, gpu, features, optimize, code_object_version },
+            choice: TargetChoice { triple, gpu, features, optimize, code_object_version, ..TargetChoice::default() },
             options: options.clone(),
             dialect: options
                 .rules

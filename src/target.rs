@@ -11,7 +11,7 @@ use crate::rules::tables::{
 };
 
 /// A set of conditions.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Conditions([u64; MAX_CONDITIONS / 64]);
 
 impl Conditions {
@@ -26,6 +26,21 @@ impl Conditions {
         let word: &mut u64 = &mut self.0[usize::from(id) % MAX_CONDITIONS / 64];
         *word = *word & !(1 << (id % 64)) | u64::from(holds) << (id % 64);
     }
+
+    /// These features and circumstances, and the conditions that follow from them.
+    pub fn with_derived(mut self, tables: &Tables) -> Conditions {
+        for &id in tables.derived_conditions.iter() {
+            let parts = |span: Span| span.of(&tables.lists).iter().map(|part| self.has(ConditionId(*part)));
+            let is_met: bool = match tables[id].test {
+                ConditionTest::Feature(_) | ConditionTest::Circumstance => self.has(id),
+                ConditionTest::NoneOf(span) => !parts(span).any(identity),
+                ConditionTest::AnyOf(span) => parts(span).any(identity),
+                ConditionTest::AllOf(span) => parts(span).all(identity),
+            };
+            self.set(id, is_met);
+        }
+        self
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -36,18 +51,7 @@ pub struct Subtarget<'a> {
 }
 
 impl<'a> Subtarget<'a> {
-    /// Derives the other conditions from the features and circumstances that hold.
-    pub fn new(tables: &'a Tables, gpu: &'a str, mut holds: Conditions) -> Subtarget<'a> {
-        for &id in tables.derived_conditions.iter() {
-            let parts = |span: Span| span.of(&tables.lists).iter().map(|part| holds.has(ConditionId(*part)));
-            let is_met: bool = match tables[id].test {
-                ConditionTest::Feature(_) | ConditionTest::Circumstance => holds.has(id),
-                ConditionTest::NoneOf(span) => !parts(span).any(identity),
-                ConditionTest::AnyOf(span) => parts(span).any(identity),
-                ConditionTest::AllOf(span) => parts(span).all(identity),
-            };
-            holds.set(id, is_met);
-        }
+    pub fn new(tables: &'a Tables, gpu: &'a str, holds: Conditions) -> Subtarget<'a> {
         Subtarget { tables, gpu, holds }
     }
 
@@ -152,7 +156,7 @@ impl Tables {
             }
         };
         // Nearly always the first operand decides.
-        function.results(inst).iter().all(is_unused)
+        function.all_operands(inst).first().is_none_or(is_unused)
             && !self.is(function[inst].opcode, PINNED)
             && function.all_operands(inst).iter().all(is_unused)
             && function.memory_of(inst).iter().all(|memory| memory.is_simple())

@@ -179,8 +179,8 @@ impl Selector {
             Some(source) => (source.ir.as_deref().map(str::to_owned), &source.header, &source.info),
             None => (Some(ir_stub(function, self.options.triple.as_deref().unwrap_or("amdgcn--"))), "", &usual),
         };
-        let mut text: String = ir.map(|ir| format!("--- {}\n...\n", ir.trim_ascii_end())).unwrap_or_default();
-        Printer::new(function, &self.tables, &mut text).document_with(header, before, self.options.simplify);
-        Ok(text)
+        let print = |printer: &mut Printer<'_>| printer.document_with(header, before, self.options.simplify);
+        let ir: String = ir.map(|ir| format!("--- {}\n...\n", ir.trim_ascii_end())).unwrap_or_default();
+        Ok(ir + &Printer::text(function, &self.tables, print))
     }
 }

@@ -1,5 +1,7 @@
 //! From `-mcpu`, `-mattr` and a function's attributes to the conditions that rules test.
 
+use std::sync::OnceLock;
+
 use crate::builtin::condition;
 use crate::mir::{CallingConvention, FunctionInfo};
 use crate::rules::source::suggestion;
@@ -14,6 +16,8 @@ pub struct TargetChoice {
     pub features: String,
     pub optimize: bool,
     pub code_object_version: Option<u32>,
+    /// What was given for the first function, and all that follows from it. Most other functions are given the same.
+    pub first: OnceLock<(Conditions, Conditions)>,
 }
 
 /// The message for a name that no GPU has.
@@ -72,6 +76,9 @@ impl TargetChoice {
                 given.set(tables.features[index].1, !request.starts_with('-'));
             }
         }
-        Ok(Subtarget::new(tables, tables.name(gpu.name), given))
+        let first: &(Conditions, Conditions) =
+            self.first.get_or_init(|| (given.clone(), given.clone().with_derived(tables)));
+        let holds: Conditions = if first.0 == given { first.1.clone() } else { given.with_derived(tables) };
+        Ok(Subtarget::new(tables, tables.name(gpu.name), holds))
     }
 }

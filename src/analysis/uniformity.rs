@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use super::{Cfg, Cycle, Groups, Rank};
 use crate::amdgpu::image::named_intrinsic;
 use crate::builtin::{class, condition, constant, op, operand, property};
-use crate::mir::{Function, InstId, Operand, VReg};
+use crate::mir::{Function, Inst, InstId, Operand, VReg};
 use crate::primitives::{Bank, RegFile, Ty};
 use crate::rules::tables::{ClassId, Form, Properties, Role, Tables};
 use crate::target::Subtarget;
@@ -78,8 +78,16 @@ impl Divergence {
         if target.has(condition::NO_DIVERGENCE) {
             return found;
         }
-        let mut analysis: Analysis<'_> =
-            Analysis { function, tables: target.tables, cfg, found, users: None, swept: 0, pending: Vec::new() };
+        let mut analysis: Analysis<'_> = Analysis {
+            function,
+            tables: target.tables,
+            cfg,
+            found,
+            users: None,
+            swept: 0,
+            has_cycle_left_apart: false,
+            pending: Vec::new(),
+        };
         analysis.find_exec_masks();
         analysis.run();
         analysis.found
@@ -111,6 +119,7 @@ struct Analysis<'a> {
     users: Option<Groups<InstId>>,
     /// The first block that the sweep has yet to finish.
     swept: Rank,
+    has_cycle_left_apart: bool,
     pending: Vec<InstId>,
 }
 
@@ -175,18 +184,19 @@ impl Analysis<'_> {
         self.pending.extend(results.flat_map(|reg| users.of(reg.0)).filter(is_wanted));
     }
 
-    fn diverges(&self, inst: InstId, block: Rank) -> bool {
-        let (function, opcode) = (&*self.function, self.function[inst].opcode);
-        if self.tables.is(opcode, property::ALWAYS_UNIFORM) {
-            return false;
-        }
-        let inputs = || function.all_operands(inst).iter().filter_map(|operand| operand.used_reg());
-        inputs().any(|reg| {
-            function[reg].is_divergent || self.found.cycle_left_apart(function, self.cfg, reg, block).is_some()
-        }) || (self.found.joins[block as usize]
-            && self.tables.is(opcode, property::PHI)
-            && self.has_choice(inst, block))
-            || is_source_of_divergence(function, self.tables, inst)
+    #[inline]
+    fn diverges(&self, id: InstId, inst: &Inst, properties: Properties, block: Rank) -> bool {
+        let function: &Function = self.function;
+        let is_divergent = |reg: VReg| -> bool {
+            function[reg].is_divergent
+                || (self.has_cycle_left_apart && self.found.cycle_left_apart(function, self.cfg, reg, block).is_some())
+        };
+        !properties.has_any(property::ALWAYS_UNIFORM)
+            && (inst.operands.of(&function.operands).iter().filter_map(|operand| operand.used_reg()).any(is_divergent)
+                || (properties.has_any(property::PHI)
+                    && self.found.joins[block as usize]
+                    && self.has_choice(id, block))
+                || is_source_of_divergence(function, self.tables, id))
     }
 
     /// Whether lanes that reach a phi by different edges may get different values.
@@ -215,14 +225,20 @@ impl Analysis<'_> {
     /// Tells whether a result has become divergent.
     fn visit(&mut self, inst: InstId, block: Rank) -> bool {
         const BRANCHES: Properties = property::TERMINATOR.or(property::DIVERGENT_BRANCH);
-        let (opcode, diverges) = (self.function[inst].opcode, self.diverges(inst, block));
-        let is_branch: bool = self.tables.is(opcode, BRANCHES)
-            || (opcode == op::OPAQUE && self.tables.is_terminator(self.function, inst));
-        if is_branch && (diverges || self.tables.is(opcode, property::DIVERGENT_BRANCH)) {
+        let own: &Inst = &self.function[inst];
+        let (Inst { opcode, operands, .. }, properties): (Inst, Properties) =
+            (*own, self.tables[own.opcode].properties);
+        let diverges: bool = self.diverges(inst, own, properties, block);
+        let is_branch: bool =
+            properties.has_any(BRANCHES) || (opcode == op::OPAQUE && self.tables.is_terminator(self.function, inst));
+        if is_branch && (diverges || properties.has_any(property::DIVERGENT_BRANCH)) {
             self.part_lanes(block);
         }
+        if !diverges {
+            return false;
+        }
         let mut changed: bool = false;
-        for index in self.function[inst].operands.range().filter(|_| diverges) {
+        for index in operands.range() {
             let result: Operand = self.function.operands[index];
             if let Some(reg) = result.defined_reg().filter(|reg| !self.is_scalar_by_nature(*reg)) {
                 changed |= !std::mem::replace(&mut self.function[reg].is_divergent, true);
@@ -247,6 +263,7 @@ impl Analysis<'_> {
     fn leave_apart(&mut self, index: u32) -> bool {
         let (cfg, is_new): (&Cfg, bool) = (self.cfg, !std::mem::replace(&mut self.found.cycles[index as usize], true));
         let cycle: &Cycle = &cfg.cycles[index as usize];
+        self.has_cycle_left_apart = true;
         if is_new && cycle.last < self.swept {
             let mut rank: Rank = cycle.header;
             while rank <= cycle.last {
@@ -267,6 +284,7 @@ impl Analysis<'_> {
     }
 
     /// Follows the lanes that part at the end of `branch` until they are together again.
+    #[inline(never)]
     fn part_lanes(&mut self, branch: Rank) {
         let cfg: &Cfg = self.cfg;
         if std::mem::replace(&mut self.found.branches[branch as usize], true) || branch >= cfg.reachable {

@@ -7,8 +7,10 @@ use crate::engine::{Applied, Cx};
 use crate::mir::InstId;
 use crate::rules::tables::Stage;
 
+#[inline(never)]
 pub fn run(cx: &mut Cx<'_>) {
     cx.begin(Stage::Combine, visit);
+    cx.computed.reserve(cx.f.insts.len().min(256));
     cx.walk_down();
     cx.remove_dead();
 }

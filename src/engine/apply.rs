@@ -41,23 +41,28 @@ impl<'a> Cx<'a> {
     #[inline]
     pub(super) fn open_frame(&mut self) -> usize {
         if self.slots.len() < self.top + FRAME {
+            std::hint::cold_path();
             self.slots.resize(self.top + FRAME, Operand::None);
         }
         std::mem::replace(&mut self.base, self.top)
     }
 
     /// Fills the first slots with the root's operands.
-    #[inline]
+    #[inline(always)]
     pub(super) fn load_root(&mut self) {
         let inst: &Inst = &self.f[self.focus.root];
         let operands: &[Operand] = inst.operands.of(&self.f.operands);
         let declared: usize = inst.results.min(self.tables[inst.opcode].results.into()).into();
         let slots: &mut [Operand] = &mut self.slots[self.base..self.base + ROOT_SLOTS];
-        if declared == inst.results.into() {
-            slots.iter_mut().zip(operands).for_each(|(slot, operand)| *slot = *operand);
-        } else {
-            let shown = operands[..declared].iter().chain(&operands[inst.results.into()..]);
-            slots.iter_mut().zip(shown).for_each(|(slot, operand)| *slot = *operand);
+        // Copying a few too many needs no loop.
+        match self.f.operands[inst.operands.0 as usize..].first_chunk::<5>() {
+            Some(first) if declared == inst.results.into() && operands.len() <= first.len() => {
+                slots[..first.len()].copy_from_slice(first)
+            }
+            _ => {
+                let shown = operands[..declared].iter().chain(&operands[inst.results.into()..]);
+                slots.iter_mut().zip(shown).for_each(|(slot, operand)| *slot = *operand);
+            }
         }
     }
 

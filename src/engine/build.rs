@@ -58,9 +58,9 @@ impl Cx<'_> {
     }
 
     /// Puts an instruction in the block as it is.
-    #[inline]
+    #[inline(always)]
     pub fn place(&mut self, inst: InstId) {
-        let is_phi: bool = self.tables.is(self.f[inst].opcode, property::PHI) && self.stage != Stage::Select;
+        let is_phi: bool = matches!(self.f[inst].opcode, op::G_PHI | op::PHI) && self.stage != Stage::Select;
         if is_phi { self.phis.push(inst) } else { self.out.push(inst) }
     }
 
@@ -87,30 +87,42 @@ impl Cx<'_> {
     pub fn create(&mut self, opcode: Opcode, results: &[Operand], inputs: &[Operand]) -> InstId {
         let opcode: Opcode = self.target.pick(opcode);
         let def: &OpcodeDef = &self.tables[opcode];
-        let declared = || -> &[OperandDef] { &def.operands.of(&self.tables.operands)[def.results.into()..] };
-        let is_literal = |(index, input): (usize, &Operand)| -> bool {
-            input.reg().is_none()
-                && declared().get(index).or(declared().last()).is_some_and(|operand| operand.1.is_generic())
-        };
-        if def.form != Form::Machine && inputs.iter().enumerate().any(is_literal) {
+        if def.form != Form::Machine
+            && inputs.iter().any(|input| input.reg().is_none())
+            && self.has_literals(def, inputs)
+        {
             return self.create_with_constants(opcode, results, inputs);
         }
         let first: usize = self.f.operands.len();
-        results.iter().for_each(|result| self.f.push_result(*result));
-        inputs.iter().for_each(|input| self.push_input(def, *input));
+        results.iter().for_each(|result| self.f.push_result(result));
+        inputs.iter().for_each(|input| self.push_input(def, input));
         if usize::from(def.results) + inputs.len() < def.operands.1 as usize {
-            let usual = |operand: &OperandDef| {
-                if let Role::Optional(usual) = operand.1 { Some(Operand::from(usual)) } else { None }
-            };
-            let omitted: &[OperandDef] = &self.tables.operands_of(opcode)[usize::from(def.results) + inputs.len()..];
-            self.f.operands.extend(omitted.iter().map_while(usual));
+            self.push_usual(&def.operands.of(&self.tables.operands)[usize::from(def.results) + inputs.len()..]);
         }
-        let inst: Inst = self.finish(opcode, first, results.len());
+        let inst: Inst = self.finish(opcode, def, first, results.len());
         self.f.add_built(inst)
     }
 
+    /// Whether a number stands where the instruction takes a register.
+    #[inline(never)]
+    fn has_literals(&self, def: &OpcodeDef, inputs: &[Operand]) -> bool {
+        let declared: &[OperandDef] = &def.operands.of(&self.tables.operands)[def.results.into()..];
+        inputs.iter().enumerate().any(|(index, input)| {
+            input.reg().is_none()
+                && declared.get(index).or(declared.last()).is_some_and(|operand| operand.1.is_generic())
+        })
+    }
+
+    #[inline(never)]
+    fn push_usual(&mut self, omitted: &[OperandDef]) {
+        let usual = |operand: &OperandDef| {
+            if let Role::Optional(usual) = operand.1 { Some(Operand::from(usual)) } else { None }
+        };
+        self.f.operands.extend(omitted.iter().map_while(usual));
+    }
+
     #[inline(always)]
-    fn push_input(&mut self, def: &OpcodeDef, input: Operand) {
+    fn push_input(&mut self, def: &OpcodeDef, input: &Operand) {
         match input {
             Operand::Int { .. } | Operand::Float(..) if def.form == Form::Machine => {
                 self.f.operands.push(Operand::Imm(input.int().unwrap_or_default()));
@@ -121,8 +133,7 @@ impl Cx<'_> {
 
     /// The instruction on the operands from `first` on, with its implicit ones and what it inherits from the root.
     #[inline(always)]
-    fn finish(&mut self, opcode: Opcode, first: usize, results: usize) -> Inst {
-        let def: &OpcodeDef = &self.tables[opcode];
+    fn finish(&mut self, opcode: Opcode, def: &OpcodeDef, first: usize, results: usize) -> Inst {
         let is = |any: Properties| -> bool { def.properties.has_any(any) };
         for &Implicit { reg, is_def } in def.implicits.of(&self.tables.implicits) {
             let flags: RegFlags = match is_def {
@@ -324,6 +335,7 @@ impl Cx<'_> {
         Some(reg.into())
     }
 
+    #[inline(never)]
     pub(super) fn build_step(
         &mut self,
         opcode: Opcode,
@@ -333,7 +345,8 @@ impl Cx<'_> {
         manner: u8,
     ) -> Option<()> {
         let def: &OpcodeDef = &self.tables[opcode];
-        let inputs: Operands = inputs.iter().map(|arg| self.evaluate(*arg)).collect();
+        let (args, mut inputs): (&[Arg], Operands) = (inputs, Operands::new());
+        args.iter().for_each(|arg| inputs.push(self.evaluate(*arg)));
         if let (op::G_CONSTANT | op::G_FCONSTANT | op::G_IMPLICIT_DEF, [shape]) = (opcode, wanted) {
             let Some(ty) = Ty::from_value(self, self.evaluate(*shape)).or_else(|| self.ty_of_class(*shape)) else {
                 return self.fail("a constant in the rule has no type");
@@ -356,22 +369,40 @@ impl Cx<'_> {
     }
 
     /// Makes the root the machine instruction of a step that is marked `IN_PLACE`.
+    #[inline(never)]
     pub(super) fn rebuild_root(&mut self, opcode: Opcode, wanted: &[Arg], inputs: &[Arg], manner: u8) {
         let (def, first): (&OpcodeDef, usize) = (&self.tables[opcode], self.f.operands.len());
         for (index, wanted) in wanted.iter().enumerate() {
-            let result: Operand = match (*wanted, def.operands) {
-                (Arg::Root(slot), _) => self.slot(slot).with_flags(RegFlags::NONE),
-                (_, declared) => match declared.of(&self.tables.operands)[index].1 {
-                    Role::OfClass(class) => self.new_in(class).into(),
-                    _ => Operand::None,
-                },
-            };
-            self.f.push_result(result);
+            match *wanted {
+                Arg::Root(slot) => self.f.push_result(&self.slot(slot).with_flags(RegFlags::NONE)),
+                _ => self.push_spare_result(def.operands.of(&self.tables.operands)[index].1),
+            }
         }
-        inputs.iter().for_each(|arg| self.push_input(def, self.evaluate(*arg)));
-        let inst: Inst = self.finish(opcode, first, wanted.len());
+        for arg in inputs {
+            match *arg {
+                Arg::Int(value) => self.f.operands.push(Operand::Imm(value)),
+                Arg::At(slot) => match self.slots[self.base + usize::from(slot)] {
+                    Operand::Reg { reg, part, .. } => self.f.push_input(&Operand::part_of(reg, part)),
+                    Operand::Imm(value) => self.f.operands.push(Operand::Imm(value)),
+                    _ => self.push_evaluated(def, arg),
+                },
+                _ => self.push_evaluated(def, arg),
+            }
+        }
+        let inst: Inst = self.finish(opcode, def, first, wanted.len());
         self.f.rebuild(self.focus.root, inst);
         self.adjust(self.focus.root, def, manner, matches!(wanted.first(), Some(Arg::Root(_))));
+    }
+
+    #[inline(never)]
+    fn push_spare_result(&mut self, role: Role) {
+        let result: Operand = if let Role::OfClass(class) = role { self.new_in(class).into() } else { Operand::None };
+        self.f.push_result(&result);
+    }
+
+    #[inline(never)]
+    fn push_evaluated(&mut self, def: &OpcodeDef, arg: &Arg) {
+        self.push_input(def, &self.evaluate(*arg));
     }
 
     /// Changes the flags of a new instruction as its step asks.

@@ -96,8 +96,8 @@ pub struct Cx<'a> {
     pub reusable: FxHashMap<(VReg, u32), VReg>,
     /// What is known of the bits of each register, as far as rules have asked.
     pub known: Vec<Known>,
-    /// Instructions that the combiner has kept, by the hash of their work.
-    pub recent: Vec<InstId>,
+    /// The instructions of this block that the combiner has kept, by the hash of their work.
+    pub computed: FxHashMap<u64, InstId>,
     /// The stage's way to deal with an instruction. It sees those that rules build, too.
     pub(super) visit: fn(&mut Cx<'_>, InstId),
     pub log: &'a mut Log,
@@ -142,20 +142,20 @@ impl<'a> Cx<'a> {
             divergence: Divergence::default(),
             focus: Focus::default(),
             block: BlockId::default(),
-            out: Vec::new(),
+            out: Vec::with_capacity(256),
             upcoming: None,
             may_defer: false,
             waterfalls: Vec::new(),
             reusable: FxHashMap::default(),
             known: Vec::new(),
-            recent: Vec::new(),
+            computed: FxHashMap::default(),
             phis: Vec::new(),
             phi_inputs: Vec::new(),
-            slots: Vec::new(),
+            slots: Vec::with_capacity(1024),
             base: 0,
             top: 0,
             late: Vec::new(),
-            active: Vec::new(),
+            active: Vec::with_capacity(32),
             constants: FxHashMap::default(),
             unmerges: FxHashMap::default(),
         }

@@ -7,8 +7,9 @@ use smallvec::SmallVec;
 
 use super::Cx;
 use crate::builtin::op;
-use crate::mir::{InstId, Operand, VReg};
+use crate::mir::{InstId, Operand, RegInfo, VReg};
 use crate::primitives::Ty;
+use crate::rules::tables::Opcode;
 
 /// Bounds the search, so that a long chain of casts costs a constant for each user.
 const REACH: usize = 24;
@@ -69,13 +70,22 @@ pub(super) fn window(runs: impl IntoIterator<Item = Run>, offset: u32, bits: u32
     let (mut found, mut start): (Runs, u32) = (Runs::new(), 0);
     for run in runs {
         let (from, to): (u32, u32) = (start.max(offset), (start + run.bits).min(offset + bits));
-        found.extend((from < to).then(|| Run { source: run.source.skip(from - start), bits: to - from }));
+        if from < to {
+            found.push(Run { source: run.source.skip(from - start), bits: to - from });
+        }
         start += run.bits;
         if start >= offset + bits {
             break;
         }
     }
     found
+}
+
+fn joins(opcode: Opcode) -> bool {
+    matches!(
+        opcode,
+        op::PIECES | op::G_MERGE_VALUES | op::G_BUILD_VECTOR | op::G_BUILD_VECTOR_TRUNC | op::G_CONCAT_VECTORS
+    )
 }
 
 impl Cx<'_> {
@@ -97,7 +107,7 @@ impl Cx<'_> {
         let inputs: &[Operand] = self.f.inputs(def);
         match self.f[def].opcode {
             op::PIECES => Some(window(inputs.as_chunks::<3>().0.iter().map(Run::from_operands), offset, bits)),
-            op::G_MERGE_VALUES | op::G_BUILD_VECTOR | op::G_BUILD_VECTOR_TRUNC | op::G_CONCAT_VECTORS => {
+            opcode if joins(opcode) => {
                 let stride: u32 = self.ty(self.result(def, 0)?).bits() / inputs.len() as u32;
                 let parts = inputs.iter().skip((offset / stride) as usize).filter_map(|input| input.reg());
                 Some(window(parts.map(|part| Run::of(part, 0, stride)), offset % stride, bits))
@@ -109,10 +119,10 @@ impl Cx<'_> {
     /// The same bits one instruction earlier, if that only moved them and took them all from one place.
     fn earlier(&self, run: Run) -> Option<Run> {
         let Source::Bits(reg, offset) = run.source else { return None };
-        let (def, have): (InstId, Ty) = (self.f.def_of(reg)?, self.ty(reg));
+        let RegInfo { def, maker, ty: have, .. } = self.f[reg];
         let input_bits = || -> Option<u32> { Some(self.ty(self.input(def, 0)?).bits()) };
         let in_input = || -> Option<Run> { Some(Run::of(self.input(def, 0)?, offset, run.bits)) };
-        let found: Run = match self.f[def].opcode {
+        let found: Run = match maker {
             op::G_IMPLICIT_DEF => return Some(Run::undefined(run.bits)),
             op::COPY if self.source(reg) != reg => in_input()?,
             op::G_BITCAST => in_input()?,
@@ -120,6 +130,7 @@ impl Cx<'_> {
             op::G_TRUNC | op::G_ANYEXT if have.is_scalar() => in_input()?,
             op::G_ZEXT | op::G_SEXT if have.is_scalar() && offset + run.bits <= input_bits()? => in_input()?,
             op::G_ZEXT if have.is_scalar() && offset >= input_bits()? => Run { source: Source::Zeros, ..run },
+            _ if !joins(maker) => return None,
             _ => match self.joined_by(def, offset, run.bits)?[..] {
                 [] => Run::undefined(run.bits),
                 [only] => only,

@@ -1,6 +1,10 @@
 //! Takes a stage through a function, and rebuilds each block's list on the way.
 
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
 use slotmap::Key;
+use smallvec::SmallVec;
 
 use super::Cx;
 use crate::builtin::property;
@@ -20,23 +24,29 @@ pub(super) struct PhiInput {
     detail: u32,
 }
 
+fn forget<K: Eq + Hash, V>(map: &mut FxHashMap<K, V>) {
+    if !map.is_empty() {
+        map.clear();
+        // One large block would otherwise make every later clearing slow.
+        map.shrink_to(256);
+    }
+}
+
 impl Cx<'_> {
     /// Starts an empty list for `block`, and gives the old one.
     pub fn open_block(&mut self, block: BlockId) -> Vec<InstId> {
         self.block = block;
-        self.constants.clear();
-        self.unmerges.clear();
-        self.reusable.clear();
-        // One large block would otherwise make every later clearing slow.
-        self.constants.shrink_to(256);
-        self.unmerges.shrink_to(256);
-        self.reusable.shrink_to(256);
+        forget(&mut self.constants);
+        forget(&mut self.unmerges);
+        forget(&mut self.reusable);
+        forget(&mut self.computed);
         std::mem::take(&mut self.f[block].insts)
     }
 
     /// Stores the new list in `storage`, which is the old one.
     pub fn close_block(&mut self, mut storage: Vec<InstId>) {
         storage.clear();
+        storage.reserve(self.phis.len() + self.out.len());
         storage.append(&mut self.phis);
         storage.append(&mut self.out);
         self.f[self.block].insts = storage;
@@ -60,14 +70,18 @@ impl Cx<'_> {
 
     /// Runs `add` just before the terminators of a finished block.
     pub fn at_end_of<T>(&mut self, block: BlockId, add: impl FnOnce(&mut Self) -> T) -> T {
-        self.out = self.open_block(block);
+        let mut insts: Vec<InstId> = self.open_block(block);
         let is_ending = |inst: &&InstId| -> bool { self.tables.is_terminator(&self.f, **inst) };
-        let terminators: Vec<InstId> =
-            self.out.split_off(self.out.len() - self.out.iter().rev().take_while(is_ending).count());
+        let end: usize = insts.len() - insts.iter().rev().take_while(is_ending).count();
+        let terminators: SmallVec<[InstId; 4]> = insts.drain(end..).collect();
+        std::mem::swap(&mut self.out, &mut insts);
         let outcome: T = add(self);
-        self.out.splice(0..0, self.phis.drain(..));
-        self.out.extend(terminators);
-        self.f[block].insts = std::mem::take(&mut self.out);
+        std::mem::swap(&mut self.out, &mut insts);
+        if !self.phis.is_empty() {
+            insts.splice(0..0, self.phis.drain(..));
+        }
+        insts.extend_from_slice(&terminators);
+        self.f[block].insts = insts;
         outcome
     }
 
@@ -75,7 +89,7 @@ impl Cx<'_> {
     ///
     /// The stage does not see the new phi, so `result` must need no more work.
     pub fn derive_phi(&mut self, opcode: Opcode, result: VReg, make: MakeInput, detail: u32) {
-        let inputs: Vec<Operand> = self.f.inputs(self.root()).to_vec();
+        let inputs: SmallVec<[Operand; 8]> = SmallVec::from_slice(self.f.inputs(self.root()));
         let phi: InstId = self.create(opcode, &[result.into()], &inputs);
         self.place(phi);
         for (pair, [_, from]) in inputs.as_chunks::<2>().0.iter().enumerate() {
@@ -110,7 +124,8 @@ impl Cx<'_> {
     /// Deletes what nothing needs, and points every operand at the register that stands for it.
     pub fn remove_dead(&mut self) {
         let is_unused = |info: &&RegInfo| -> bool { info.uses == 0 && !info.def.is_null() };
-        let mut suspects: Vec<InstId> = self.f.regs.iter().filter(is_unused).map(|info| info.def).collect();
+        let mut suspects: Vec<InstId> = Vec::with_capacity(self.f.insts.len());
+        suspects.extend(self.f.regs.iter().filter(is_unused).map(|info| info.def));
         let before: usize = self.f.insts.len();
         while let Some(inst) = suspects.pop() {
             if let Some(&Inst { operands, .. }) = self.f.insts.get(inst).filter(|_| self.tables.is_dead(&self.f, inst))

@@ -15,6 +15,7 @@ use crate::engine::{Applied, Cx};
 use crate::mir::InstId;
 use crate::rules::tables::{Form, Opcode, Stage};
 
+#[inline(never)]
 pub fn run(cx: &mut Cx<'_>) {
     cx.begin(Stage::Legalize, visit);
     cx.remove_dead();

@@ -125,9 +125,10 @@ index! {
     VReg => RegInfo, regs, VReg::index;
 }
 
-#[inline]
+#[inline(always)]
 fn follow_aliases(regs: &[RegInfo], mut reg: VReg) -> VReg {
     while regs[reg.index()].alias != reg {
+        std::hint::cold_path();
         reg = regs[reg.index()].alias;
     }
     reg
@@ -275,25 +276,41 @@ impl Function {
     #[inline]
     pub(crate) fn add_inst(&mut self, inst: Inst) -> InstId {
         let id: InstId = self.insts.insert(inst);
-        self.has_debug_uses |=
-            inst.operands.of(&self.operands).iter().any(|operand| operand.flags().has(RegFlags::DEBUG));
-        inst.operands.of(&self.operands).iter().for_each(|operand| count(&mut self.regs, operand, id, inst.opcode));
+        for operand in inst.operands.of(&self.operands) {
+            self.has_debug_uses |= matches!(operand, Operand::Reg { flags, .. } if flags.has(RegFlags::DEBUG));
+            count(&mut self.regs, operand, id, inst.opcode);
+        }
         id
     }
 
     /// Starts the operands of a new instruction. `push_input` continues them, and `add_built` ends them.
-    #[inline]
-    pub(crate) fn push_result(&mut self, result: Operand) {
-        self.operands.push(result.with_flags(result.flags().or(RegFlags::DEF)));
+    #[inline(always)]
+    pub(crate) fn push_result(&mut self, result: &Operand) {
+        match *result {
+            Operand::Reg { reg, part, flags, tied } => {
+                self.operands.push(Operand::Reg { reg, part, flags: flags.or(RegFlags::DEF), tied })
+            }
+            _ => self.push_flagged(result, result.flags().or(RegFlags::DEF)),
+        }
     }
 
     #[inline(always)]
-    pub(crate) fn push_input(&mut self, mut input: Operand) {
-        if let Operand::Reg { reg, flags, .. } = &mut input {
-            *reg = self.resolve(*reg);
-            self[*reg].uses += u32::from(!flags.has(RegFlags::DEBUG));
+    pub(crate) fn push_input(&mut self, input: &Operand) {
+        const STALE: RegFlags = RegFlags::KILLED.or(RegFlags::DEF);
+        match *input {
+            Operand::Reg { reg, part, flags, tied } => {
+                let reg: VReg = self.resolve(reg);
+                self[reg].uses += u32::from(!flags.has(RegFlags::DEBUG));
+                self.operands.push(Operand::Reg { reg, part, flags: flags.without(STALE), tied });
+            }
+            Operand::Imm(value) => self.operands.push(Operand::Imm(value)),
+            _ => self.push_flagged(input, input.flags().without(STALE)),
         }
-        self.operands.push(input.with_flags(input.flags().without(RegFlags::KILLED.or(RegFlags::DEF))));
+    }
+
+    #[inline(never)]
+    fn push_flagged(&mut self, operand: &Operand, flags: RegFlags) {
+        self.operands.push(operand.with_flags(flags));
     }
 
     /// As `add_inst`, for operands that have been pushed.

@@ -137,11 +137,14 @@ impl fmt::Display for PhysReg {
 
 /// Writes `v4_v5` for a run of dwords, or `v4_hi16` for one half.
 fn write_run(out: &mut impl fmt::Write, prefix: &str, start: u16, halves: u8) -> fmt::Result {
-    write!(out, "{prefix}{}", start / 2)?;
-    if halves == 1 {
-        return out.write_str(["_lo16", "_hi16"][usize::from(start % 2)]);
+    for dword in start / 2..start / 2 + u16::from(halves.div_ceil(2)) {
+        if dword > start / 2 {
+            out.write_str("_")?;
+        }
+        out.write_str(prefix)?;
+        out.write_str(itoa::Buffer::new().format(dword))?;
     }
-    (1..u16::from(halves / 2)).try_for_each(|dword| write!(out, "_{prefix}{}", start / 2 + dword))
+    if halves == 1 { out.write_str(["_lo16", "_hi16"][usize::from(start % 2)]) } else { Ok(()) }
 }
 
 /// A part of a virtual register, as a run of 16-bit halves. The default is the whole register.
@@ -182,14 +185,18 @@ impl SubReg {
         let run: PhysReg = PhysReg::from_numbered_name(&spelled_as_register)?;
         (run.start + u16::from(run.halves) <= 64).then_some(SubReg { start: run.start as u8, halves: run.halves })
     }
-}
 
-impl fmt::Display for SubReg {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+    pub(crate) fn write_name(self, out: &mut impl fmt::Write) -> fmt::Result {
         match (self.start, self.halves) {
             (0, 1) => out.write_str("lo16"),
             (1, 1) => out.write_str("hi16"),
             _ => write_run(out, "sub", self.start.into(), self.halves),
         }
+    }
+}
+
+impl fmt::Display for SubReg {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write_name(out)
     }
 }

@@ -10,12 +10,10 @@ pub mod resources;
 mod temporal;
 mod waterfall;
 
-use smallvec::SmallVec;
-
 use crate::analysis::{Divergence, is_source_of_divergence};
 use crate::builtin::{condition, op, property};
 use crate::engine::{Applied, Cx};
-use crate::mir::{InstId, Operand, RegInfo, VReg, ops};
+use crate::mir::{Inst, InstId, Operand, RegFlags, RegInfo, VReg, ops};
 use crate::primitives::{Bank, Ty};
 use crate::rules::tables::{Form, Opcode, Place, Stage};
 
@@ -23,6 +21,7 @@ use crate::rules::tables::{Form, Opcode, Place, Stage};
 const UNIFORM: u8 = 1;
 const ALL_SCALAR: u8 = 3;
 
+#[inline(never)]
 pub fn run(cx: &mut Cx<'_>) {
     cx.begin(Stage::RegBank, visit);
     cx.divergence = Divergence::analyze(&mut cx.f, cx.target, cx.cfg);
@@ -47,21 +46,27 @@ fn drop_unused_bits(cx: &mut Cx<'_>, first_new: VReg) {
 }
 
 /// Uniformity as the analysis found it, or for a new instruction as its inputs imply.
-fn state(cx: &mut Cx<'_>, inst: InstId) -> u8 {
-    let (mut has_divergent_input, mut is_scalar): (bool, bool) = (false, true);
-    for reg in cx.f.all_operands(inst).iter().filter_map(|operand| operand.used_reg()) {
-        has_divergent_input |= cx.f[reg].is_divergent;
-        is_scalar &= cx.f[reg].bank == Bank::Sgpr;
+#[inline]
+fn state(cx: &mut Cx<'_>, id: InstId) -> u8 {
+    let Inst { opcode, results, operands, .. } = cx.f[id];
+    let (results, inputs): (&[Operand], &[Operand]) = operands.of(&cx.f.operands).split_at(results.into());
+    let first: Option<VReg> = results.iter().find_map(|result| result.reg());
+    if !cx.is_expanding() && first.is_some_and(|first| cx.f[first].is_divergent) {
+        return 0;
     }
-    if cx.is_expanding() && !cx.tables.is(cx.f[inst].opcode, property::ALWAYS_UNIFORM) {
-        let diverges: bool = has_divergent_input
-            || (is_source_of_divergence(&cx.f, cx.tables, inst) && !cx.has(condition::NO_DIVERGENCE));
-        for index in 0..cx.f.results(inst).len() {
-            cx.result(inst, index).into_iter().for_each(|reg| cx.f[reg].is_divergent |= diverges);
+    let (mut has_divergent_input, mut is_scalar): (bool, bool) = (false, true);
+    for info in inputs.iter().filter_map(|operand| operand.used_reg()).map(|reg| &cx.f[reg]) {
+        has_divergent_input |= info.is_divergent;
+        is_scalar &= info.bank == Bank::Sgpr;
+    }
+    if cx.is_expanding() && !cx.tables.is(opcode, property::ALWAYS_UNIFORM) {
+        let diverges: bool =
+            has_divergent_input || (is_source_of_divergence(&cx.f, cx.tables, id) && !cx.has(condition::NO_DIVERGENCE));
+        for reg in results.iter().filter_map(|result| result.reg()) {
+            cx.f.regs[reg.index()].is_divergent |= diverges;
         }
     }
-    let mut results = cx.f.results(inst).iter().filter_map(|result| result.reg()).map(|reg| &cx.f[reg]);
-    let (is_divergent, is_given_vector): (bool, bool) = match results.next() {
+    let (is_divergent, is_given_vector): (bool, bool) = match first.map(|reg| &cx.f[reg]) {
         Some(first) => (first.is_divergent, !matches!(first.bank, Bank::None | Bank::Sgpr)),
         None => (has_divergent_input, false),
     };
@@ -110,35 +115,30 @@ fn bank_for(place: Place, value: &RegInfo) -> Bank {
 
 /// Places `inst` with each result and input where the functions say, by its position among its like.
 pub fn map(cx: &mut Cx<'_>, inst: InstId, result_place: impl Fn(usize) -> Place, input_place: impl Fn(usize) -> Place) {
-    let (results, inputs): (usize, usize) = (cx.f.results(inst).len(), cx.f.inputs(inst).len());
-    let mut moves: SmallVec<[(VReg, VReg); 1]> = SmallVec::new();
-    for index in 0..cx.f.all_operands(inst).len() {
-        let operand: Operand = cx.f.all_operands(inst)[index];
+    let Inst { results, implicits, operands, .. } = cx.f[inst];
+    let (results, explicit): (usize, usize) = (results.into(), operands.1 as usize - usize::from(implicits));
+    let mut moves: Vec<(VReg, VReg)> = Vec::new();
+    for (index, at) in operands.range().enumerate() {
+        let Operand::Reg { reg, flags, .. } = cx.f.operands[at] else { continue };
         let place: Place = match index {
             _ if index < results => result_place(index),
-            _ if index < results + inputs => input_place(index - results),
+            _ if index < explicit => input_place(index - results),
             _ => Place::Anywhere,
         };
-        if let Some(reg) = operand.defined_reg() {
-            let (info, bank): (RegInfo, Bank) = (cx.f[reg], bank_for(place, &cx.f[reg]));
-            let ty: Ty = if place == Place::Scc && info.ty == Ty::S1 { Ty::S32 } else { info.ty };
-            if ty == info.ty && (info.bank == Bank::None || info.bank == bank) {
-                cx.f[reg].bank = bank;
-                continue;
+        let info: &mut RegInfo = &mut cx.f[reg];
+        let (bank, needs_word): (Bank, bool) = (bank_for(place, info), place == Place::Scc && info.ty == Ty::S1);
+        if !flags.has(RegFlags::DEF) {
+            if (needs_word || info.bank != bank) && place != Place::Anywhere && !flags.has(RegFlags::DEBUG) {
+                move_input(cx, inst, index, reg, place);
             }
+        } else if !needs_word && (info.bank == Bank::None || info.bank == bank) {
+            info.bank = bank;
+        } else {
+            let (ty, is_divergent): (Ty, bool) = (if needs_word { Ty::S32 } else { info.ty }, info.is_divergent);
             let made: VReg = cx.new_on(bank, ty);
-            cx.f[made].is_divergent = info.is_divergent;
+            cx.f[made].is_divergent = is_divergent;
             cx.f.set_reg(inst, index, made);
             moves.push((reg, made));
-        } else if let Some(reg) = operand.used_reg().filter(|_| place != Place::Anywhere) {
-            if place == Place::Waterfall && cx.f[reg].is_divergent && cx.bank(reg) != Bank::Sgpr {
-                cx.waterfalls.push((inst, index));
-                continue;
-            }
-            let moved: VReg = convert::convert(cx, reg, place);
-            if moved != reg {
-                cx.f.set_reg(inst, index, moved);
-            }
         }
     }
     cx.place(inst);
@@ -147,6 +147,17 @@ pub fn map(cx: &mut Cx<'_>, inst: InstId, result_place: impl Fn(usize) -> Place,
             made = convert::placed(cx, op::G_TRUNC, Bank::Sgpr, Ty::S1, ops![made]);
         }
         convert::define(cx, reg, made);
+    }
+}
+
+#[inline(never)]
+fn move_input(cx: &mut Cx<'_>, inst: InstId, index: usize, reg: VReg, place: Place) {
+    if place == Place::Waterfall && cx.f[reg].is_divergent && cx.bank(reg) != Bank::Sgpr {
+        return cx.waterfalls.push((inst, index));
+    }
+    let moved: VReg = convert::convert(cx, reg, place);
+    if moved != reg {
+        cx.f.set_reg(inst, index, moved);
     }
 }
 

@@ -1,5 +1,7 @@
 //! Banks for phis, whose inputs along back edges have none yet.
 
+use smallvec::SmallVec;
+
 use super::convert::{convert, define, placed, to_bank};
 use super::lane_masks::gathers_lanes;
 use super::{ALL_SCALAR, bank_for};
@@ -32,7 +34,7 @@ fn stays_scalar(cx: &mut Cx<'_>, reg: VReg, fuel: &mut u32) -> bool {
 
 fn choose_bank(cx: &mut Cx<'_>, result: VReg) -> Bank {
     let (phi, mut fuel): (InstId, u32) = (cx.root(), LOOKAHEAD);
-    let inputs: Vec<VReg> = cx.f.inputs(phi).iter().filter_map(|input| input.reg()).collect();
+    let inputs: SmallVec<[VReg; 4]> = cx.f.inputs(phi).iter().filter_map(|input| input.reg()).collect();
     let given: Bank = cx.f[result].bank;
     // Per lane, these would lack the value for the lanes that come by another edge, where a first lane may be read.
     let has_gaps: bool = cx.ty(result) == Ty::S1 || inputs.iter().any(|input| cx.is_undef(*input));

@@ -243,6 +243,7 @@ pub fn traits(shape: Shape, bank: Bank) -> u64 {
 
 impl KindDef {
     /// A value that has any of these traits is not of this kind.
+    #[allow(dead_code, reason = "only the build uses it")]
     pub fn excluded_traits(&self) -> u64 {
         !(self.shapes | u64::from(self.banks & ((1 << Bank::ALL.len()) - 1)) << FIRST_BANK)
     }
@@ -373,6 +374,7 @@ pub struct Implicit {
 #[derive(Clone, Copy, Debug)]
 pub struct NativeDef {
     pub name: Span,
+    #[allow(dead_code, reason = "only the build uses it")]
     pub module: Span,
     pub meaning: Span,
     /// Operand names.
@@ -384,6 +386,7 @@ pub struct FragmentDef {
     pub name: Span,
     /// Entries.
     pub cases: Span,
+    #[allow(dead_code, reason = "only the build uses it")]
     pub outputs: u8,
 }
 

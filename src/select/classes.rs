@@ -2,41 +2,39 @@
 
 use crate::builtin::{op, property};
 use crate::engine::Cx;
-use crate::mir::{InstId, Operand, RegFlags, RegInfo, VReg, ops};
+use crate::mir::{Inst, InstId, Operand, RegFlags, RegInfo, VReg, ops};
 use crate::primitives::{Bank, Ty};
-use crate::rules::tables::{ClassId, Opcode, OperandDef, Role};
+use crate::rules::tables::{ClassId, OpcodeDef, OperandDef, OperandName, Role};
 
 /// Gives a register that has no class the one for its bank and type.
+#[inline]
 fn default_class(cx: &mut Cx<'_>, reg: VReg) {
     let RegInfo { class, bank, ty, .. } = cx.f[reg];
     if class == ClassId::NONE {
-        match cx.target.class_for(bank, ty) {
-            Some(class) => cx.f[reg].class = class,
-            None => {
-                _ = cx.fail::<()>(format!(
-                    "no register class holds `{}`, which is `{}({ty})`",
-                    cx.show(reg),
-                    bank.name()
-                ))
-            }
+        cx.f[reg].class = cx.class_for(bank, ty);
+        if cx.f[reg].class == ClassId::NONE {
+            std::hint::cold_path();
+            cx.fail::<()>(format!("no register class holds `{}`, which is `{}({ty})`", cx.show(reg), bank.name()));
         }
     }
 }
 
 /// The class of `reg` once it is within `wanted`; none if it cannot be.
-fn narrowed(cx: &Cx<'_>, reg: VReg, wanted: ClassId) -> ClassId {
+#[inline(always)]
+fn narrowed(cx: &mut Cx<'_>, reg: VReg, wanted: ClassId) -> ClassId {
     let RegInfo { class, bank, ty, .. } = cx.f[reg];
-    let bits: u32 = cx.tables[wanted].bits.into();
-    let widest: Option<ClassId> = match bank {
-        _ if class != ClassId::NONE => Some(class),
-        Bank::Vcc => cx.target.class_for(Bank::Sgpr, Ty::scalar(cx.target.wave_size())),
-        _ if ty.dwords() == bits.div_ceil(32) => cx.target.class_for(bank, Ty::scalar(bits)),
-        _ => None,
+    let bits = || -> u32 { cx.tables[wanted].bits.into() };
+    let widest: ClassId = match bank {
+        _ if class != ClassId::NONE => class,
+        Bank::Vcc => cx.class_for(Bank::Sgpr, Ty::scalar(cx.target.wave_size())),
+        _ if ty == Ty::scalar(bits()) || ty.dwords() == bits().div_ceil(32) => cx.class_for(bank, Ty::scalar(bits())),
+        _ => ClassId::NONE,
     };
-    cx.tables.meet(widest.unwrap_or_default(), wanted)
+    if widest == wanted { wanted } else { cx.tables.meet(widest, wanted) }
 }
 
 /// A register within `wanted` that a copy can connect with `reg`.
+#[cold]
 fn stand_in(cx: &mut Cx<'_>, reg: VReg, wanted: ClassId, is_result: bool) -> Option<VReg> {
     let (RegInfo { bank, ty, class, .. }, bits): (RegInfo, u32) = (cx.f[reg], cx.tables[wanted].bits.into());
     let own: Bank = if bank == Bank::Vcc { Bank::Sgpr } else { bank };
@@ -60,46 +58,53 @@ fn stand_in(cx: &mut Cx<'_>, reg: VReg, wanted: ClassId, is_result: bool) -> Opt
 }
 
 /// Constrains the operands of a machine instruction. A copy that must follow it goes to `selected`.
-pub fn constrain(cx: &mut Cx<'_>, inst: InstId, selected: &mut Vec<InstId>) {
-    let opcode: Opcode = cx.f[inst].opcode;
-    let declared: &[OperandDef] = cx.tables.operands_of(opcode);
-    for index in 0..cx.f.all_operands(inst).len() {
-        let operand: Operand = cx.f.all_operands(inst)[index];
-        let Some(reg) = operand.reg().filter(|_| !cx.tables.is(opcode, property::DEBUG)) else { continue };
-        let (Some(OperandDef(name, Role::OfClass(wanted))), Some(_)) = (declared.get(index), operand.whole_reg())
-        else {
-            if operand.is_def() || opcode == op::COPY || opcode == op::REG_SEQUENCE {
+#[inline]
+pub fn constrain(cx: &mut Cx<'_>, inst: InstId, def: &OpcodeDef, selected: &mut Vec<InstId>) {
+    let Inst { opcode, operands, .. } = cx.f[inst];
+    if def.properties.has_any(property::DEBUG) {
+        return;
+    }
+    let declared: &[OperandDef] = def.operands.of(&cx.tables.operands);
+    for (index, at) in operands.range().enumerate() {
+        let Operand::Reg { reg, part, flags, .. } = cx.f.operands[at] else { continue };
+        let is_result: bool = flags.has(RegFlags::DEF);
+        let (Some(&OperandDef(name, Role::OfClass(wanted))), true) = (declared.get(index), part.is_whole()) else {
+            if is_result || opcode == op::COPY || opcode == op::REG_SEQUENCE {
                 default_class(cx, reg);
             }
             continue;
         };
         // A further result that only the rule asked for, such as a carry.
-        if index > 0 && operand.is_def() && cx.f[reg].uses == 0 && cx.f[reg].class != ClassId::NONE {
-            cx.f.set_operand(inst, index, operand.with_flags(operand.flags().or(RegFlags::DEAD)));
+        if index > 0 && is_result && cx.f[reg].uses == 0 && cx.f[reg].class != ClassId::NONE {
+            cx.f.operands[at] = cx.f.operands[at].with_flags(flags.or(RegFlags::DEAD));
         }
-        let wanted: ClassId = cx.target.class(*wanted);
-        let class: ClassId = narrowed(cx, reg, wanted);
-        if class != ClassId::NONE {
-            cx.f[reg].class = class;
-            continue;
-        }
-        let Some(made) = stand_in(cx, reg, wanted, operand.is_def()) else {
-            let (name, class): (&str, &str) =
-                (cx.tables.name(cx.tables[*name]), cx.tables.name(cx.tables[wanted].name));
-            cx.fail::<()>(format!(
-                "the operand `{name}` must be a `{class}`, and `{}` is `{}({})`",
-                cx.show(reg),
-                cx.bank(reg).name(),
-                cx.ty(reg)
-            ));
-            continue;
-        };
-        cx.f.set_reg(inst, index, made);
-        if operand.is_def() {
-            default_class(cx, reg);
-            selected.push(cx.create(op::COPY, ops![reg], ops![made]));
-        } else {
-            cx.emit(op::COPY, ops![made], ops![reg]);
+        let wanted: ClassId = cx.target.class(wanted);
+        match narrowed(cx, reg, wanted) {
+            ClassId::NONE => match stand_in(cx, reg, wanted, is_result) {
+                Some(made) => connect(cx, inst, index, made, selected),
+                None => refuse(cx, name, reg, wanted),
+            },
+            class => cx.f[reg].class = class,
         }
     }
+}
+
+/// Puts a stand-in in the place of an operand, with a copy between the two.
+#[cold]
+fn connect(cx: &mut Cx<'_>, inst: InstId, index: usize, made: VReg, selected: &mut Vec<InstId>) {
+    let operand: Operand = cx.f.all_operands(inst)[index];
+    cx.f.set_reg(inst, index, made);
+    if let Some(reg) = operand.defined_reg() {
+        default_class(cx, reg);
+        selected.push(cx.create(op::COPY, ops![reg], ops![made]));
+    } else {
+        cx.emit(op::COPY, ops![made], &[cx.value(operand)]);
+    }
+}
+
+#[cold]
+fn refuse(cx: &mut Cx<'_>, name: OperandName, reg: VReg, wanted: ClassId) {
+    let (name, class): (&str, &str) = (cx.tables.name(cx.tables[name]), cx.tables.name(cx.tables[wanted].name));
+    let given: String = format!("`{}` is `{}({})`", cx.show(reg), cx.bank(reg).name(), cx.ty(reg));
+    cx.fail::<()>(format!("the operand `{name}` must be a `{class}`, and {given}"));
 }

@@ -10,15 +10,16 @@ pub mod sources;
 
 use crate::builtin::op;
 use crate::engine::{Applied, Cx};
-use crate::mir::{BlockId, InstId, Operand, VReg};
+use crate::mir::{BlockId, Inst, InstId, Operand, VReg};
 use crate::primitives::{Bank, Ty};
-use crate::rules::tables::{ClassId, Form, Stage};
+use crate::rules::tables::{ClassId, Form, OpcodeDef, Stage, Tables};
 
+#[inline(never)]
 pub fn run(cx: &mut Cx<'_>) {
     cx.begin(Stage::Select, adopt);
     // What bank selection has split leaves dead merges, which would count as uses and prevent folds.
     cx.remove_dead();
-    let mut selected: Vec<InstId> = Vec::new();
+    let mut selected: Vec<InstId> = Vec::with_capacity(256);
     for block in cx.cfg.order.iter().rev() {
         select_block(cx, *block, &mut selected);
     }
@@ -44,14 +45,15 @@ fn select_block(cx: &mut Cx<'_>, block: BlockId, selected: &mut Vec<InstId>) {
 }
 
 fn select(cx: &mut Cx<'_>, inst: InstId, selected: &mut Vec<InstId>) {
+    let tables: &Tables = cx.tables;
     loop {
         cx.enter(inst);
         match cx.apply_rules(0) {
             Applied::Rebuilt => continue,
             Applied::Replaced => return,
-            Applied::None if cx.tables[cx.f[inst].opcode].form == Form::Machine => {
-                sources::fit_limits(cx, inst);
-                classes::constrain(cx, inst, selected);
+            Applied::None if let def @ OpcodeDef { form: Form::Machine, .. } = &tables[cx.f[inst].opcode] => {
+                sources::fit_limits(cx, inst, def);
+                classes::constrain(cx, inst, def, selected);
             }
             Applied::None => cx.reject(0),
             // The rule has failed, and said why.
@@ -83,12 +85,14 @@ fn adopt(cx: &mut Cx<'_>, inst: InstId) {
 }
 
 /// Drops copies within one class, and then the types, which selected code does not have.
+#[inline(never)]
 fn remove_plain_copies(cx: &mut Cx<'_>) {
     for block in &cx.cfg.order {
         let mut insts: Vec<InstId> = std::mem::take(&mut cx.f[*block].insts);
         insts.retain(|&inst| {
-            cx.f.resolve_operands(inst);
-            if let (op::COPY, [to, from]) = (cx.f[inst].opcode, cx.f.all_operands(inst))
+            let Inst { opcode, operands, .. } = cx.f[inst];
+            cx.f.resolve_span(operands);
+            if let (op::COPY, [to, from]) = (opcode, operands.of(&cx.f.operands))
                 && let (Some(to), Some(from)) = (to.whole_reg(), from.whole_reg())
                 && cx.f[to].class == cx.f[from].class
                 && to != from

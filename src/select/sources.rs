@@ -6,7 +6,7 @@ use crate::builtin::{condition, op, property, setting};
 use crate::engine::Cx;
 use crate::mir::{FloatFormat, InstId, Operand, VReg, sign_extend};
 use crate::primitives::{Bank, PhysReg, Ty};
-use crate::rules::tables::{ClassDef, Opcode, OperandDef, Role};
+use crate::rules::tables::{ClassDef, OpcodeDef, Properties, Role, Tables};
 
 /// The floats that an instruction encodes for free, with their negations.
 const INLINE_FLOATS: [f64; 4] = [0.5, 1.0, 2.0, 4.0];
@@ -22,76 +22,84 @@ pub fn is_inline(cx: &Cx<'_>, value: i64, bits: u32) -> bool {
     (-16..=64).contains(&sign_extend(value, bits)) || FloatFormat::of_size(bits).is_some_and(is_float)
 }
 
+/// An input that is no VGPR: its position, the class that it is declared with, and its value.
+type Source<'a> = (usize, &'a ClassDef, Operand);
+
+fn is_scalar(cx: &Cx<'_>, operand: Operand) -> bool {
+    let is_scalar_reg = |reg: VReg| -> bool { matches!(cx.bank(reg), Bank::Sgpr | Bank::Vcc) };
+    operand.reg().map_or(operand.phys().is_some_and(|reg| !reg.is_per_lane()), is_scalar_reg)
+}
+
+/// The positions of the set bits.
+fn positions(bits: u64) -> impl Iterator<Item = usize> {
+    let rest = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
+    rest.take_while(|bits| *bits != 0).map(|bits| bits.trailing_zeros() as usize)
+}
+
 /// Moves inputs into registers until the instruction can be encoded.
-pub fn fit_limits(cx: &mut Cx<'_>, inst: InstId) {
-    let opcode: Opcode = cx.f[inst].opcode;
-    let is_vector: bool = cx.tables.is(opcode, property::VECTOR_ALU);
-    let may_be_limited = |(OperandDef(_, role), operand): (&OperandDef, &Operand)| -> bool {
-        matches!(role, Role::OfClass(_)) && operand.reg().is_none_or(|reg| is_vector && cx.f[reg].bank != Bank::Vgpr)
-    };
-    let declared = cx.tables.operands_of(opcode).iter().zip(cx.f.all_operands(inst));
-    if !declared.skip(cx.tables[opcode].results.into()).any(may_be_limited) {
-        return;
+#[inline]
+pub fn fit_limits(cx: &mut Cx<'_>, inst: InstId, def: &OpcodeDef) {
+    let is_vector: bool = def.properties.has_any(property::VECTOR_ALU);
+    let (mut limited, mut has_literal): (u64, bool) = (0, false);
+    for index in positions(def.classed & u64::MAX.unbounded_shl(def.results.into())) {
+        match cx.f.all_operands(inst).get(index) {
+            Some(Operand::Reg { reg, .. }) if !is_vector || cx.f[*reg].bank == Bank::Vgpr => {}
+            Some(other) => (limited, has_literal) = (limited | 1 << index, has_literal || other.reg().is_none()),
+            None => break,
+        }
     }
-    let bus: usize = match is_vector {
-        true if cx.tables.is(opcode, property::ONE_SCALAR_INPUT) => 1,
-        true => cx.setting(setting::CONSTANT_BUS_LIMIT) as usize,
-        false => usize::MAX,
+    // Every bus carries one register.
+    if has_literal || (limited != 0 && (limited & (limited - 1) != 0 || implicit_scalars(cx, def).next().is_some())) {
+        move_excess(cx, inst, def, limited);
+    }
+}
+
+fn implicit_scalars<'a>(cx: &Cx<'a>, def: &OpcodeDef) -> impl Iterator<Item = Operand> + use<'a> {
+    let implicits = def.implicits.of(&cx.tables.implicits).iter();
+    implicits.filter(|own| !own.is_def && [PhysReg::VCC, PhysReg::M0].contains(&own.reg)).map(|own| own.reg.into())
+}
+
+#[inline(never)]
+fn move_excess(cx: &mut Cx<'_>, inst: InstId, def: &OpcodeDef, limited: u64) {
+    let is = |any: Properties| -> bool { def.properties.has_any(any) };
+    let (is_vector, tables): (bool, &Tables) = (is(property::VECTOR_ALU), cx.tables);
+    let bus = || -> usize {
+        match is_vector {
+            true if is(property::ONE_SCALAR_INPUT) => 1,
+            true => cx.setting(setting::CONSTANT_BUS_LIMIT) as usize,
+            false => usize::MAX,
+        }
     };
-    let takes_literal: bool =
-        !is_vector || cx.has(condition::VOP3_LITERAL) || cx.tables.is(opcode, property::TAKES_LITERAL);
-    let operands = || cx.tables.operands_of(opcode).iter().enumerate().skip(cx.tables[opcode].results.into());
-    let sources = || {
-        operands().filter_map(|(index, OperandDef(_, role))| {
-            if let Role::OfClass(class) = role { Some((index, cx.tables[cx.target.class(*class)])) } else { None }
-        })
-    };
-    let is_scalar = |operand: Operand| {
-        operand.reg().map_or(operand.phys().is_some_and(|reg| !reg.is_per_lane()), |reg| {
-            matches!(cx.bank(reg), Bank::Sgpr | Bank::Vcc)
-        })
+    let takes_literal: bool = !is_vector || cx.has(condition::VOP3_LITERAL) || is(property::TAKES_LITERAL);
+    let source = |index: usize| -> Option<Source<'_>> {
+        let Role::OfClass(class) = def.operands.of(&tables.operands)[index].1 else { return None };
+        Some((index, &tables[cx.target.class(class)], cx.f.all_operands(inst)[index]))
     };
     // What the bus carries. Operands that can only be scalar have first claim.
     let mut carried: SmallVec<[Operand; 4]> = SmallVec::new();
     if is_vector {
-        let implicit = cx.tables[opcode]
-            .implicits
-            .of(&cx.tables.implicits)
-            .iter()
-            .filter(|own| !own.is_def && [PhysReg::VCC, PhysReg::M0].contains(&own.reg));
-        carried.extend(implicit.map(|own| own.reg.into()));
-        carried.extend(
-            sources()
-                .filter(|pair| pair.1.banks == Bank::Sgpr.bit())
-                .map(|pair| cx.f.all_operands(inst)[pair.0])
-                .filter(|operand| is_scalar(*operand)),
-        );
+        let only_scalar = positions(limited).filter_map(source).filter(|source| source.1.banks == Bank::Sgpr.bit());
+        let claims = only_scalar.map(|source| source.2).filter(|operand| is_scalar(cx, *operand));
+        implicit_scalars(cx, def).chain(claims).for_each(|operand| carried.push(operand));
     }
-    let mut moved: SmallVec<[(usize, ClassDef); 2]> = SmallVec::new();
-    for (index, class) in sources() {
-        let operand: Operand = cx.f.all_operands(inst)[index];
+    let mut moved: Vec<(usize, ClassDef)> = Vec::new();
+    for (index, class, operand) in positions(limited).filter_map(source) {
         let takes_scalars: bool = class.banks & Bank::Sgpr.bit() != 0;
+        let bits: u32 = if is(property::INPUTS16) { 16 } else { class.bits.min(64).into() };
         let fits: bool = match operand {
-            Operand::Imm(_) if !takes_scalars => cx.tables.is(opcode, property::TAKES_INLINE),
-            Operand::Imm(value)
-                if is_inline(
-                    cx,
-                    value,
-                    if cx.tables.is(opcode, property::INPUTS16) { 16 } else { class.bits.min(64).into() },
-                ) =>
-            {
-                true
-            }
+            Operand::Imm(_) if !takes_scalars => is(property::TAKES_INLINE),
+            Operand::Imm(_) if !is_vector && limited.is_power_of_two() => true,
+            Operand::Imm(value) if is_inline(cx, value, bits) => true,
             Operand::Imm(_) if !takes_literal => false,
             _ if !takes_scalars || carried.contains(&operand) => true,
             Operand::Imm(_) if carried.iter().any(|other| matches!(other, Operand::Imm(_))) => false,
-            _ if !matches!(operand, Operand::Imm(_)) && (!is_vector || !is_scalar(operand)) => true,
+            _ if !matches!(operand, Operand::Imm(_)) && (!is_vector || !is_scalar(cx, operand)) => true,
             _ => {
                 carried.push(operand);
-                carried.len() <= bus || carried.pop().is_none()
+                carried.len() <= bus() || carried.pop().is_none()
             }
         };
-        moved.extend((!fits).then_some((index, class)));
+        moved.extend((!fits).then_some((index, *class)));
     }
     for (index, class) in moved {
         let operand: Operand = cx.f.all_operands(inst)[index];

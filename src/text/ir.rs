@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::yaml::{lines, offset_in};
+use super::yaml::{offset_in, split_line};
 use crate::mir::{
     Attributes, CallingConvention, Environment, FloatFormat, FunctionInfo, Global, Parameter, ParameterKind,
 };
@@ -44,7 +44,8 @@ fn words(mut text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn attribute(word: &str) -> (String, String) {
-    let (name, value): (&str, &str) = word.split_once("\"=\"").unwrap_or((word, ""));
+    let sign: Option<usize> = word.as_bytes().windows(3).position(|three| three == b"\"=\"");
+    let (name, value): (&str, &str) = sign.map_or((word, ""), |at| (&word[..at], &word[at + 3..]));
     (name.trim_matches('"').to_owned(), value.trim_matches('"').to_owned())
 }
 
@@ -57,6 +58,13 @@ fn function_name(line: &str) -> Option<(&str, &str)> {
     let (before, rest): (&str, &str) = line.split_at(line.find('@')?);
     let quoted: usize = rest.strip_prefix("@\"").and_then(|name| name.find('"')).unwrap_or(0);
     Some((before, &rest[..quoted + rest.get(quoted..)?.find('(')?]))
+}
+
+/// What follows the first `}` that may end a function: it closes no `{` of its own line, and is in no comment.
+fn after_body(text: &str) -> &str {
+    let may_end =
+        |at: &usize| matches!(text[..*at].bytes().rfind(|byte| b"\n{};".contains(byte)), None | Some(b'\n' | b'}'));
+    memchr::memchr_iter(b'}', text.as_bytes()).find(may_end).map_or("", |at| &text[at + 1..])
 }
 
 fn linkage(keywords: &str) -> Global {
@@ -82,8 +90,11 @@ impl<'a> IrModule<'a> {
     pub fn read(text: &'a str) -> IrModule<'a> {
         let (mut module, mut environment): (IrModule<'a>, Environment) = Default::default();
         let mut variables: Vec<(&str, &str)> = Vec::new();
-        let mut in_body: bool = false;
-        for line in lines(text).map(str::trim_ascii) {
+        let mut rest: &str = text;
+        while !rest.is_empty() {
+            let line: &str;
+            (line, rest) = split_line(rest);
+            let line: &str = line.trim_ascii();
             match line.bytes().next().unwrap_or(b' ') {
                 b'd' if line.starts_with("define ") || line.starts_with("declare ") => {
                     let Some((keywords, name)) = function_name(line).filter(|pair| !pair.1.starts_with("@llvm."))
@@ -93,13 +104,14 @@ impl<'a> IrModule<'a> {
                     environment.globals.insert(name.to_owned(), linkage(keywords));
                     if line.starts_with("define") {
                         module.definitions.insert(name[1..].trim_matches('"'), line);
-                        in_body = !line.ends_with('}');
+                        rest = if line.ends_with('{') { after_body(rest) } else { rest };
                     }
                 }
-                b'}' => in_body = false,
                 b'@' => variables.extend(line.split_once(" = ")),
-                b'!' => module.named.extend(line.split_once(" = ")),
-                b'%' if !in_body => module.named.extend(line.split_once(" = type ")),
+                b'!' => {
+                    module.named.extend(line.split_once('=').map(|(name, node)| (name.trim_ascii(), node.trim_ascii())))
+                }
+                b'%' => module.named.extend(line.split_once(" = type ")),
                 b'a' => {
                     if let Some((name, group)) = line.strip_prefix("attributes ").and_then(|rest| rest.split_once('='))
                     {

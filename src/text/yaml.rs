@@ -13,10 +13,12 @@ pub struct Slip<'a> {
     pub cause: String,
 }
 
-pub type Read<'a, T> = Result<T, Slip<'a>>;
+pub type Read<'a, T> = Result<T, Box<Slip<'a>>>;
 
+#[cold]
+#[inline(never)]
 pub fn slip<T>(at: &str, cause: impl Into<String>) -> Read<'_, T> {
-    Err(Slip { at, cause: cause.into() })
+    Err(Box::new(Slip { at, cause: cause.into() }))
 }
 
 /// The first line, with its line break, and the rest.
@@ -38,11 +40,25 @@ pub fn offset_in(whole: &str, part: &str) -> usize {
     (part.as_ptr() as usize).saturating_sub(whole.as_ptr() as usize).min(whole.len())
 }
 
-/// The indentation of a line that holds more than a comment.
+/// The indentation of the first line, if that holds more than a comment.
 #[inline]
-fn indentation(line: &str) -> Option<usize> {
-    let indent: usize = line.bytes().take_while(|byte| *byte == b' ').count();
-    line[indent..].trim_ascii_start().bytes().next().filter(|first| *first != b'#').map(|_| indent)
+fn indentation(text: &str) -> Option<usize> {
+    let indent: usize = text.bytes().take_while(|byte| *byte == b' ').count();
+    let first: u8 = *text.as_bytes()[indent..].iter().find(|byte| !matches!(byte, b' ' | b'\t' | b'\r'))?;
+    (first != b'#' && first != b'\n').then_some(indent)
+}
+
+/// The text from the first later line that does not start with a space.
+fn next_unindented(text: &str) -> &str {
+    const STRIDE: usize = 64;
+    let is_start = |(byte, next): (&u8, &u8)| -> bool { (*byte == b'\n') & (*next != b' ') };
+    let (bytes, following): (&[u8], &[u8]) = (text.as_bytes(), text.as_bytes().get(1..).unwrap_or_default());
+    // Most of a file is passed over here. Without an early exit, a chunk takes a few vector instructions.
+    let is_plain =
+        |(a, b): &(&[u8; STRIDE], &[u8; STRIDE])| !a.iter().zip(*b).fold(false, |any, pair| any | is_start(pair));
+    let passed: usize = bytes.as_chunks().0.iter().zip(following.as_chunks().0).take_while(is_plain).count() * STRIDE;
+    let found: Option<usize> = bytes[passed..].iter().zip(&following[passed..]).position(is_start);
+    &text[found.map_or(text.len(), |at| passed + at + 1)..]
 }
 
 /// The documents of a file, each from just after its `---`.
@@ -85,20 +101,24 @@ impl<'a> Node<'a> {
     /// The node from its first character that is neither blank nor a comment.
     pub fn trimmed(self) -> Node<'a> {
         let (mut text, mut column): (&str, usize) = (self.text, self.column);
-        loop {
-            let (line, rest): (&str, &str) = split_line(text);
-            match indentation(line) {
+        while !text.is_empty() {
+            match indentation(text) {
                 Some(indent) => return Node { text: &text[indent..], column: column + indent },
-                None if rest.is_empty() => return Node { text: rest, column },
-                None => (text, column) = (rest, 0),
+                None => (text, column) = (split_line(text).1, 0),
             }
         }
+        Node { text, column }
     }
 
     /// Splits a block collection before each line that starts in its own column.
     fn block_parts(self, is_sequence: bool) -> Read<'a, Vec<&'a str>> {
-        let (mut parts, mut start): (Vec<&str>, usize) = (Vec::new(), 0);
-        for line in lines(self.text).skip(1) {
+        let (mut parts, mut start): (Vec<&str>, usize) =
+            (Vec::with_capacity(self.text.len().min(1 << 16) / 48 + 48), 0);
+        let next = |from: &&'a str| -> Option<&'a str> {
+            Some(if self.column == 0 { next_unindented(from) } else { split_line(from).1 })
+                .filter(|rest| !rest.is_empty())
+        };
+        for line in std::iter::successors(next(&self.text), next) {
             if line.as_bytes().get(..=self.column).is_some_and(|margin| margin.iter().all(|byte| *byte == b' ')) {
                 continue;
             }
@@ -160,7 +180,9 @@ impl<'a> Node<'a> {
             let key: &str = text[..colon].trim_ascii_end().trim_matches(['\'', '"']);
             Ok(Entry { key, value: Node { text: &text[colon + 1..], column: node.column + colon + 1 }, text })
         };
-        parts.into_iter().map(entry).collect()
+        let mut entries: Vec<Entry<'a>> = Vec::with_capacity(parts.len());
+        parts.into_iter().try_for_each(|part| entry(part).map(|entry| entries.push(entry)))?;
+        Ok(entries)
     }
 
     pub fn items(self) -> Read<'a, Vec<Node<'a>>> {
@@ -193,7 +215,9 @@ impl<'a> Node<'a> {
             (Some(text), _) if text.contains("''") => text.replace("''", "'").into(),
             (_, Some(text)) if text.contains('\\') => text.replace("\\\"", "\"").replace("\\\\", "\\").into(),
             (Some(text), _) | (_, Some(text)) => text.into(),
-            _ => line.split_once(" #").map_or(line, |pair| pair.0).trim_ascii_end().into(),
+            _ => line[..line.as_bytes().windows(2).position(|pair| pair == b" #").unwrap_or(line.len())]
+                .trim_ascii_end()
+                .into(),
         }
     }
 

@@ -11,6 +11,11 @@ use crate::{Failure, Streams, files};
 pub fn command() -> Command {
     Command::new("check")
         .about("Simulates each function before and after the stages, and compares the two")
+        .defer(with_flags)
+}
+
+fn with_flags(command: Command) -> Command {
+    command
         .arg(flags::input())
         .arg(flags::path("against", "Check this result, such as llc's, in place of wavesel's"))
         .arg(value("seed", "N", "Chooses the inputs").value_parser(value_parser!(u64)))

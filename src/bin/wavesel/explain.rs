@@ -12,8 +12,11 @@ use crate::{Failure, Streams, files};
 const PAGE: &str = include_str!("explain.html");
 
 pub fn command() -> Command {
-    Command::new("explain")
-        .about("Shows what each instruction became at each stage, and why")
+    Command::new("explain").about("Shows what each instruction became at each stage, and why").defer(with_flags)
+}
+
+fn with_flags(command: Command) -> Command {
+    command
         .arg(flags::input())
         .arg(value("function", "NAME", "Only this function"))
         .arg(value("line", "N", "Only the instruction on this line of the input").value_parser(value_parser!(u32)))
@@ -135,7 +138,7 @@ pub fn run(matches: &ArgMatches, streams: &mut Streams<'_>) -> Result<(), Failur
         Some(path) => files::write_output(
             Some(path),
             &PAGE.replace("<!-- functions -->", &chosen.iter().map(|pair| html_section(pair.0)).collect::<String>()),
-            streams,
+            streams.out,
         ),
         None => Ok(chosen.iter().try_for_each(|(function, lines)| write_text(function, lines, streams.out))?),
     }

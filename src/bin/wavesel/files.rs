@@ -22,32 +22,54 @@ pub fn read_input(path: Option<&PathBuf>, streams: &Streams<'_>) -> Result<(Stri
     }
 }
 
-/// Replaces a file whole or not at all. A device or a pipe is just written to.
-pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-    let attempt = || -> io::Result<()> {
+/// Replaces a file with what `fill` writes, whole or not at all. A device or a pipe is just written to.
+fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<(), Failure>) -> Result<(), Failure> {
+    let fill_file = |file: &fs::File| -> Result<(), Failure> {
+        let mut writer: io::BufWriter<&fs::File> = io::BufWriter::new(file);
+        fill(&mut writer)?;
+        Ok(writer.flush()?)
+    };
+    let attempt = || -> Result<(), Failure> {
         let existing: Option<fs::Metadata> = fs::metadata(path).ok();
         if existing.as_ref().is_some_and(|found| !found.is_file()) {
-            return fs::write(path, bytes);
+            return fill_file(&fs::File::create(path)?);
         }
         let target: PathBuf = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let create = |name: &Path| fs::File::create_new(name);
-        let mut draft: tempfile::NamedTempFile =
+        let draft: tempfile::NamedTempFile =
             tempfile::Builder::new().make_in(target.parent().unwrap_or(&target), create)?;
-        draft.as_file_mut().write_all(bytes)?;
+        fill_file(draft.as_file())?;
         existing.map(|found| draft.as_file().set_permissions(found.permissions())).transpose()?;
-        draft.persist(target).map(drop).map_err(|failure| failure.error)
+        draft.persist(target).map_err(|failure| failure.error)?;
+        Ok(())
     };
-    attempt().map_err(|error| format!("cannot write `{}`: {error}", path.display()).into())
+    attempt().map_err(|failure| match failure.downcast::<io::Error>() {
+        Ok(error) => format!("cannot write `{}`: {error}", path.display()).into(),
+        Err(other) => other,
+    })
 }
 
-pub fn write_output(path: Option<&PathBuf>, text: &str, streams: &mut Streams<'_>) -> Result<(), Failure> {
-    match path.filter(|path| path.as_os_str() != "-") {
-        Some(path) => write(path, text.as_bytes()),
-        None => streams
-            .out
-            .write_all(text.as_bytes())
-            .map_err(|error| format!("cannot write to standard output: {error}").into()),
+pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    replace(path, |file| Ok(file.write_all(bytes)?))
+}
+
+/// Gives a file, or else `stdout`, what `fill` writes. If that fails, they get nothing.
+pub fn fill_output(
+    path: Option<&PathBuf>,
+    stdout: &mut dyn Write,
+    fill: impl FnOnce(&mut dyn Write) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    if let Some(path) = path.filter(|path| path.as_os_str() != "-") {
+        return replace(path, fill);
     }
+    let mut bytes: Vec<u8> = Vec::new();
+    fill(&mut bytes)?;
+    stdout.write_all(&bytes).map_err(|error| format!("cannot write to standard output: {error}"))?;
+    Ok(())
+}
+
+pub fn write_output(path: Option<&PathBuf>, text: &str, stdout: &mut dyn Write) -> Result<(), Failure> {
+    fill_output(path, stdout, |out| Ok(out.write_all(text.as_bytes())?))
 }
 
 /// The files under `path` that have this extension, in order; or `path` itself if it is no directory.

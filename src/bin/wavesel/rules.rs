@@ -19,8 +19,11 @@ const STAGES: [(&str, Stage); 4] = [
 ];
 
 pub fn command() -> Command {
-    Command::new("rules")
-        .about("Lists the rules; with -mcpu, those that apply to that GPU")
+    Command::new("rules").about("Lists the rules; with -mcpu, those that apply to that GPU").defer(with_flags)
+}
+
+fn with_flags(command: Command) -> Command {
+    command
         .arg(
             Arg::new("search")
                 .value_name("REGEX")

@@ -1,11 +1,12 @@
 //! The main job: MIR in, MIR out.
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 use regex::Regex;
-use wavesel::{Options, Output, Remark, RemarkKind, Selector};
+use wavesel::{Error, Options, Output, Remark, RemarkKind, Selector};
 
 use crate::flags::{self, is_set, switch, value};
 use crate::{Failure, Streams, files, remark_files};
@@ -55,11 +56,19 @@ pub fn run(matches: &ArgMatches, streams: &mut Streams<'_>) -> Result<(), Failur
         (None, 0 | 1) => 1,
         (None, useful) => std::thread::available_parallelism().map_or(1, |cores| useful.min(cores.into())),
     };
-    let output: Output = Selector::new(&options)?.process(&name, &text)?;
-    streams.err.write_all(output.report.as_bytes())?;
-    save_remarks(matches, &output.remarks, streams)?;
-    report(matches, &output.remarks, streams)?;
-    files::write_output(matches.get_one::<PathBuf>("o"), &output.text, streams)?;
+    let (selector, mut output): (Selector, Option<Output>) = (Selector::new(&options)?, None);
+    let outcome: Result<(), Failure> = files::fill_output(matches.get_one::<PathBuf>("o"), streams.out, |out| {
+        let output: &Output = output.insert(selector.process_to(&name, &text, out).map_err(|error| match error {
+            Error::Write { kind, cause, .. } => Failure::from(std::io::Error::new(kind, cause)),
+            other => other.into(),
+        })?);
+        streams.err.write_all(output.report.as_bytes())?;
+        report(matches, &output.remarks, streams.err)
+    });
+    // The remarks are wanted most when selection has failed.
+    let Some(output) = output else { return outcome };
+    save_remarks(matches, &output.remarks, streams.out)?;
+    outcome?;
     if is_set(matches, "time-passes") {
         for (phase, time) in output.times.into_iter().chain([("total", start.elapsed())]) {
             writeln!(streams.err, "{:10.3} ms {phase}", time.as_secs_f64() * 1e3)?;
@@ -68,7 +77,7 @@ pub fn run(matches: &ArgMatches, streams: &mut Streams<'_>) -> Result<(), Failur
     Ok(())
 }
 
-fn save_remarks(matches: &ArgMatches, remarks: &[Remark], streams: &mut Streams<'_>) -> Result<(), Failure> {
+fn save_remarks(matches: &ArgMatches, remarks: &[Remark], stdout: &mut dyn Write) -> Result<(), Failure> {
     let Some(path) = matches.get_one::<PathBuf>("pass-remarks-output") else { return Ok(()) };
     let wanted = remarks.iter().filter(|remark| {
         matches.get_one::<Regex>("pass-remarks-filter").is_none_or(|filter| filter.is_match(remark.stage.pass_name()))
@@ -77,12 +86,12 @@ fn save_remarks(matches: &ArgMatches, remarks: &[Remark], streams: &mut Streams<
     files::write_output(
         Some(path),
         &if is_json { remark_files::json(wanted) } else { remark_files::yaml(wanted) },
-        streams,
+        stdout,
     )
 }
 
 /// Shows the remarks that were asked for. Fails if a function did and the abort mode says so.
-fn report(matches: &ArgMatches, remarks: &[Remark], streams: &mut Streams<'_>) -> Result<(), Failure> {
+fn report(matches: &ArgMatches, remarks: &[Remark], err: &mut dyn Write) -> Result<(), Failure> {
     let abort: &str = matches.get_one::<String>("global-isel-abort").map_or("1", String::as_str);
     for own in remarks.chunk_by(|a, b| a.function == b.function) {
         for remark in own {
@@ -95,7 +104,7 @@ fn report(matches: &ArgMatches, remarks: &[Remark], streams: &mut Streams<'_>) -
             if is_fatal
                 || matches.get_one::<Regex>(flag).is_some_and(|wanted| wanted.is_match(remark.stage.pass_name()))
             {
-                streams.err.write_all(format!("{remark}\n").as_bytes())?;
+                err.write_all(format!("{remark}\n").as_bytes())?;
             }
         }
         match (own.iter().find(|remark| remark.kind == RemarkKind::Missed), abort) {
@@ -107,7 +116,7 @@ fn report(matches: &ArgMatches, remarks: &[Remark], streams: &mut Streams<'_>) -
                 .into());
             }
             (Some(failure), "2") => {
-                writeln!(streams.err, "warning: Instruction selection used fallback path for {}", failure.function)?
+                writeln!(err, "warning: Instruction selection used fallback path for {}", failure.function)?
             }
             _ => {}
         }

@@ -49,6 +49,11 @@ fn extent(text: &str) -> Result<[u32; 3], String> {
 pub fn command() -> Command {
     Command::new("run")
         .about("Selects a kernel, executes it in the simulator, and prints its buffers")
+        .defer(with_flags)
+}
+
+fn with_flags(command: Command) -> Command {
+    command
         .after_help(ARGUMENTS)
         .arg(flags::input())
         .arg(value("kernel", "NAME", "The kernel to run, if the file has several functions"))

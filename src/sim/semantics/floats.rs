@@ -80,7 +80,7 @@ fn wave(value: f64, angle: f64, c: Context) -> (f64, f64) {
 /// `exp2` of a rounded product has a relative error as large as that product's absolute one.
 fn power(value: f64, c: Context) -> (f64, f64) {
     if value.is_finite() && value != 0.0 {
-        within(value, 4.0 + value.abs().log2().abs() * 4.0, c)
+        within(value, 4.0 + libm::log2(value.abs()).abs() * 4.0, c)
     } else {
         (value, ANY)
     }
@@ -120,8 +120,8 @@ fn operation(name: &str, result: usize) -> Option<(&'static str, Operation)> {
         ("FFREXP", 1) => ("sf", |[a, ..], _| (exponent(a), if a.is_finite() { 0.0 } else { ANY })),
         ("FMODF", 0) => ("ff", |[a, ..], _| exact(if a.is_infinite() { 0.0 } else { a - a.trunc() }.copysign(a))),
         ("FMODF", 1) | ("INTRINSIC_TRUNC", 0) => ("ff", |[a, ..], _| exact(a.trunc())),
-        ("FSIN" | "FSINCOS", 0) => ("ff", |[a, ..], c| wave(a.sin(), a, c)),
-        ("FCOS", 0) | ("FSINCOS", 1) => ("ff", |[a, ..], c| wave(a.cos(), a, c)),
+        ("FSIN" | "FSINCOS", 0) => ("ff", |[a, ..], c| wave(libm::sin(a), a, c)),
+        ("FCOS", 0) | ("FSINCOS", 1) => ("ff", |[a, ..], c| wave(libm::cos(a), a, c)),
         (_, 1..) => return None,
         ("FADD", _) => ("fff", |[a, b, _], c| sum(a, b, c)),
         ("FSUB", _) => ("fff", |[a, b, _], c| sum(a, -b, c)),
@@ -131,7 +131,7 @@ fn operation(name: &str, result: usize) -> Option<(&'static str, Operation)> {
             let value: f64 = round(c.format, a * b) + d;
             (value, if [a, b, d, a * b, value].into_iter().any(|part| reals::is_denormal(c.format, part)) { ANY } else { 0.0 })
         }),
-        ("FTAN", _) => ("ff", |[a, ..], c| (a.tan(), wave(0.0, a, c).1 * 2.0 / a.cos().powi(2))),
+        ("FTAN", _) => ("ff", |[a, ..], c| (libm::tan(a), wave(0.0, a, c).1 * 2.0 / libm::cos(a).powi(2))),
         ("FDIV", _) => ("fff", quotient),
         // The lowering subtracts a rounded multiple, so it is right only for a small quotient that is not nearly whole.
         ("FREM", _) => ("fff", |[a, b, _], c| (a % b, if (a / b).abs() * c.unit < 1e-3 && (a % b / b).abs() < 0.99 && (a % b).is_normal() && b.is_finite() { a.abs() * c.unit } else { ANY })),
@@ -141,13 +141,13 @@ fn operation(name: &str, result: usize) -> Option<(&'static str, Operation)> {
         ("FFLOOR", _) => ("ff", |[a, ..], _| exact(a.floor())),
         ("INTRINSIC_ROUND", _) => ("ff", |[a, ..], _| exact(a.round())),
         ("FRINT" | "FNEARBYINT" | "INTRINSIC_ROUNDEVEN", _) => ("ff", |[a, ..], _| exact(a.round_ties_even())),
-        ("FEXP", _) => ("ff", |[a, ..], c| exponential(a.exp(), c)),
-        ("FEXP2", _) => ("ff", |[a, ..], c| within(a.exp2(), 4.0, c)),
-        ("FEXP10", _) => ("ff", |[a, ..], c| exponential(10_f64.powf(a), c)),
-        ("FLOG", _) => ("ff", |[a, ..], c| logarithm(a.ln(), a, c)),
-        ("FLOG2", _) => ("ff", |[a, ..], c| logarithm(a.log2(), a, c)),
-        ("FLOG10", _) => ("ff", |[a, ..], c| logarithm(a.log10(), a, c)),
-        ("FPOW" | "FPOWI", _) => (if name == "FPOW" { "fff" } else { "ffs" }, |[a, b, _], c| if a >= reals::smallest_normal(c.format) && b.abs() < 1e3 { power(a.powf(b), c) } else { (a.powf(b), ANY) }),
+        ("FEXP", _) => ("ff", |[a, ..], c| exponential(libm::exp(a), c)),
+        ("FEXP2", _) => ("ff", |[a, ..], c| within(libm::exp2(a), 4.0, c)),
+        ("FEXP10", _) => ("ff", |[a, ..], c| exponential(libm::exp10(a), c)),
+        ("FLOG", _) => ("ff", |[a, ..], c| logarithm(libm::log(a), a, c)),
+        ("FLOG2", _) => ("ff", |[a, ..], c| logarithm(libm::log2(a), a, c)),
+        ("FLOG10", _) => ("ff", |[a, ..], c| logarithm(libm::log10(a), a, c)),
+        ("FPOW" | "FPOWI", _) => (if name == "FPOW" { "fff" } else { "ffs" }, |[a, b, _], c| if a >= reals::smallest_normal(c.format) && b.abs() < 1e3 { power(libm::pow(a, b), c) } else { (libm::pow(a, b), ANY) }),
         ("FLDEXP", _) => ("ffs", |[a, b, _], _| exact(ldexp(a, b))),
         ("FMINNUM", _) => ("fff", |[a, b, _], _| loosely(least(a, b), a, b)),
         ("FMAXNUM", _) => ("fff", |[a, b, _], _| loosely(-least(-a, -b), a, b)),

@@ -36,7 +36,7 @@ impl Printer<'_> {
         for (position, id) in self.function.layout.iter().enumerate() {
             let block: &Block = &self.function[*id];
             self.put(if position == 0 { "  bb." } else { "  \n  bb." });
-            self.number(position);
+            self.index(position as u32);
             let label: &str = self.function.text(block.label);
             self.put(if label.starts_with('(') { " " } else { "" });
             self.put(label);
@@ -76,7 +76,10 @@ impl Printer<'_> {
         self.list(successors, |printer, (successor, odds)| {
             printer.operand((*successor).into());
             if shows_odds {
-                printer.show(format_args!("({odds:#010x})"));
+                let digit = |index: usize| b"0123456789abcdef"[(odds >> (28 - 4 * index) & 15) as usize];
+                printer.put("(0x");
+                printer.out.extend(std::array::from_fn::<u8, 8, _>(digit));
+                printer.put(")");
             }
         });
         self.put("\n");

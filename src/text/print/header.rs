@@ -1,50 +1,22 @@
 //! A function's document: the keys that it was read with, changed only where the function has.
 
+use rustc_hash::FxHashMap;
+
 use super::Printer;
-use crate::mir::{Argument, FunctionInfo, Progress, TextId, VReg};
+use super::mapping::{Patch, Value, scalar};
+use crate::mir::{Argument, Function, FunctionInfo, Progress, RegInfo, TextId, VReg};
 use crate::primitives::Bank;
-use crate::text::yaml::{Entry, Node, lines};
+use crate::text::yaml::{Entry, Node};
 
-/// A key, and the text to write after its colon.
-type Patch<'k> = (&'k str, String);
-
-/// llc starts values in this column, counted from their key.
-const VALUE_COLUMN: usize = 17;
-
-fn value_text(key: &str, value: impl std::fmt::Display) -> String {
-    format!("{:width$}{value}\n", "", width = VALUE_COLUMN.saturating_sub(key.len() + 1).max(1))
-}
-
-fn patch<'k>(key: &'k str, value: impl std::fmt::Display) -> Patch<'k> {
-    (key, value_text(key, value))
-}
-
-/// Writes a mapping at `indent`: its entries, with `patches` in place of those of the same key or after them all.
-fn write_mapping(out: &mut String, entries: &[Entry<'_>], old_indent: usize, indent: usize, patches: &[Patch<'_>]) {
-    let write_patch = |out: &mut String, (key, value): &Patch<'_>| out.extend([&" ".repeat(indent), *key, ":", value]);
-    for entry in entries {
-        if let Some(patch) = patches.iter().find(|patch| patch.0 == entry.key) {
-            write_patch(out, patch);
-            continue;
-        }
-        for (index, line) in lines(entry.text).enumerate().filter(|pair| !pair.1.trim_ascii().is_empty()) {
-            let own: usize =
-                if index == 0 { 0 } else { line.bytes().take(old_indent).take_while(|byte| *byte == b' ').count() };
-            out.extend(std::iter::repeat_n(' ', indent));
-            out.extend([line[own..].trim_ascii_end(), "\n"]);
-        }
-    }
-    patches
-        .iter()
-        .filter(|patch| entries.iter().all(|entry| entry.key != patch.0))
-        .for_each(|patch| write_patch(out, patch));
-}
-
-/// The text of a nested mapping with patches.
-fn patched(node: Option<Node<'_>>, indent: usize, patches: &[Patch<'_>]) -> String {
-    let (node, mut text): (Node<'_>, String) = (node.unwrap_or_default(), "\n".to_owned());
-    write_mapping(&mut text, &node.entries().unwrap_or_default(), node.column(), indent, patches);
-    text
+/// The registers that the code or the live-ins name, unless the code says all that there is to say of them.
+fn listed_registers(function: &Function, simplify: bool) -> impl Iterator<Item = (VReg, &RegInfo)> {
+    (0..).map(VReg).zip(&function.regs).filter(move |(reg, info)| {
+        let is_live_in = || function.info.live_ins.iter().any(|live_in| live_in.1 == Some(*reg));
+        let is_defined: bool = function.def_of(*reg).is_some();
+        (is_defined || info.uses > 0 || is_live_in())
+            && !(simplify && info.bank == Bank::None && is_defined)
+            && info.name == TextId::NONE
+    })
 }
 
 fn find<'a>(entries: &[Entry<'a>], key: &str) -> Option<Node<'a>> {
@@ -57,29 +29,26 @@ fn argument_text(argument: &Argument) -> String {
     if argument.mask == u32::MAX { format!("{{ {place} }}") } else { format!("{{ {place}, mask: {} }}", argument.mask) }
 }
 
-/// The keys of `machineFunctionInfo` that differ from `before`; all that matter if `is_new`.
-fn info_patches<'k>(
-    info: &'k FunctionInfo,
-    before: &FunctionInfo,
-    entries: &[Entry<'_>],
-    is_new: bool,
-) -> Vec<Patch<'k>> {
+/// The keys of `machineFunctionInfo` that differ from `before`; all that matter if there is no `node` yet.
+fn info_patches<'k>(info: &'k FunctionInfo, before: &FunctionInfo, node: Option<Node<'k>>) -> Vec<Patch<'k>> {
+    let is_new: bool = node.is_none();
     let numbers = |info: &FunctionInfo| -> [u32; 5] {
         [info.kernarg_bytes, info.lds_bytes, info.gds_bytes, info.dynamic_lds_align, info.preloaded_kernarg_sgprs]
     };
     let keys: [&str; 5] = ["explicitKernArgSize", "ldsSize", "gdsSize", "dynLDSAlign", "numKernargPreloadSGPRs"];
     let changed = keys.into_iter().zip(numbers(info)).zip(numbers(before)).filter(|((_, new), old)| new != old);
-    let mut patches: Vec<Patch<'k>> = changed.map(|((key, new), _)| patch(key, new)).collect();
-    patches.extend(info.function_facts.iter().map(|key| patch(key, true)));
+    let mut patches: Vec<Patch<'k>> = changed.map(|((key, new), _)| scalar(key, new)).collect();
+    patches.extend(info.function_facts.iter().map(|key| scalar(key, true)));
     let is_changed =
         |(name, argument): &(&String, &Argument)| -> bool { before.arguments.get(*name) != Some(argument) };
     let arguments: Vec<Patch<'_>> =
-        info.arguments.iter().filter(is_changed).map(|(name, place)| patch(name, argument_text(place))).collect();
+        info.arguments.iter().filter(is_changed).map(|(name, place)| scalar(name, argument_text(place))).collect();
     if !arguments.is_empty() {
-        patches.push(("argumentInfo", patched(find(entries, "argumentInfo"), 4, &arguments)));
+        let entries: Vec<Entry<'_>> = node.and_then(|node| node.entries().ok()).unwrap_or_default();
+        patches.push(("argumentInfo", Value::Patched(find(&entries, "argumentInfo"), arguments)));
     }
     if let Some(descriptor) = info.scratch_descriptor.filter(|_| !is_new && before.scratch_descriptor.is_none()) {
-        patches.push(patch("scratchRSrcReg", format_args!("'{descriptor}'")));
+        patches.push(scalar("scratchRSrcReg", format_args!("'{descriptor}'")));
     }
     // Adding the key makes llc forget what it took from the IR, so that has to be said too.
     if is_new && !patches.is_empty() {
@@ -88,16 +57,16 @@ fn info_patches<'k>(
             ("frameOffsetReg", info.frame_pointer),
             ("stackPtrOffsetReg", info.stack_pointer),
         ];
-        patches.extend(registers.into_iter().filter_map(|(key, reg)| Some(patch(key, format_args!("'{}'", reg?)))));
+        patches.extend(registers.into_iter().filter_map(|(key, reg)| Some(scalar(key, format_args!("'{}'", reg?)))));
         let mode: [Patch<'_>; 6] = [
-            patch("ieee", info.mode.ieee),
-            patch("dx10-clamp", info.mode.dx10_clamp),
-            patch("fp32-input-denormals", info.mode.f32_denormals[0]),
-            patch("fp32-output-denormals", info.mode.f32_denormals[1]),
-            patch("fp64-fp16-input-denormals", info.mode.f64_f16_denormals[0]),
-            patch("fp64-fp16-output-denormals", info.mode.f64_f16_denormals[1]),
+            scalar("ieee", info.mode.ieee),
+            scalar("dx10-clamp", info.mode.dx10_clamp),
+            scalar("fp32-input-denormals", info.mode.f32_denormals[0]),
+            scalar("fp32-output-denormals", info.mode.f32_denormals[1]),
+            scalar("fp64-fp16-input-denormals", info.mode.f64_f16_denormals[0]),
+            scalar("fp64-fp16-output-denormals", info.mode.f64_f16_denormals[1]),
         ];
-        patches.extend([patch("isEntryFunction", info.is_entry), ("mode", patched(None, 4, &mode))]);
+        patches.extend([scalar("isEntryFunction", info.is_entry), ("mode", Value::Patched(None, mode.into()))]);
     }
     patches
 }
@@ -121,70 +90,68 @@ impl Printer<'_> {
         let mut patches: Vec<Patch<'_>> = Vec::new();
         if keys.is_empty() {
             patches.extend([
-                patch("name", format_args!("'{}'", self.function.name.replace('\'', "''"))),
-                patch("tracksRegLiveness", true),
+                scalar("name", format_args!("'{}'", self.function.name.replace('\'', "''"))),
+                scalar("tracksRegLiveness", true),
             ]);
         }
         patches.extend(
             progress
                 .into_iter()
                 .filter(|(key, holds)| *holds || find(keys, key).is_some())
-                .map(|(key, holds)| patch(key, holds)),
+                .map(|(key, holds)| scalar(key, holds)),
         );
         // These are derived from the code, and selection may add phis or registers.
         patches.extend(
             ["noPhis", "noVRegs"]
                 .into_iter()
                 .filter(|key| legalized && find(keys, key).is_some())
-                .map(|key| patch(key, false)),
+                .map(|key| scalar(key, false)),
         );
-        patches.push(("registers", self.listing(|printer| printer.registers(simplify))));
-        patches.push(("liveins", self.listing(|printer| printer.function_live_ins())));
-        patches.retain(|(key, value)| !value.ends_with("[]\n") || find(keys, key).is_some());
+        let registers = |printer: &mut Printer<'_>| printer.registers(simplify);
+        let live_ins = |printer: &mut Printer<'_>| printer.function_live_ins();
+        let lists: [(&str, bool, &dyn Fn(&mut Printer<'_>)); 2] = [
+            ("registers", listed_registers(self.function, simplify).next().is_none(), &registers),
+            ("liveins", info.live_ins.is_empty(), &live_ins),
+        ];
+        for (key, is_empty, print) in
+            lists.into_iter().filter(|(key, is_empty, _)| !is_empty || find(keys, key).is_some())
+        {
+            patches.push((key, Value::Printed(if is_empty { &|printer| printer.put(" []\n") } else { print })));
+        }
         if !info.frame_facts.is_empty() {
-            let facts: Vec<Patch<'_>> = info.frame_facts.iter().map(|key| patch(key, true)).collect();
-            patches.push(("frameInfo", patched(find(keys, "frameInfo"), 2, &facts)));
+            let facts: Vec<Patch<'_>> = info.frame_facts.iter().map(|key| scalar(key, true)).collect();
+            patches.push(("frameInfo", Value::Patched(find(keys, "frameInfo"), facts)));
         }
         let node: Option<Node<'_>> = find(keys, "machineFunctionInfo");
-        let changes: Vec<Patch<'_>> =
-            info_patches(info, before, &node.and_then(|node| node.entries().ok()).unwrap_or_default(), node.is_none());
+        let changes: Vec<Patch<'_>> = info_patches(info, before, node);
         if !changes.is_empty() {
-            patches.push(("machineFunctionInfo", patched(node, 2, &changes)));
+            patches.push(("machineFunctionInfo", Value::Patched(node, changes)));
         }
-        patches.extend(find(keys, "jumpTable").map(|table| ("jumpTable", self.renumbered(table.text))));
+        let jump_table =
+            find(keys, "jumpTable").map(|table| move |printer: &mut Printer<'_>| printer.renumbered(table.text));
+        patches.extend(jump_table.as_ref().map(|print| ("jumpTable", Value::Printed(print))));
         let header: Vec<Entry<'_>> = keys.iter().filter(|entry| entry.key != "body").copied().collect();
         let old_indent: usize =
             keys.first().map_or(0, |first| first.value.start_column() - first.text.find(':').unwrap_or(0) - 1);
         self.put("---\n");
-        write_mapping(self.out, &header, old_indent, 0, &patches);
+        self.mapping(&header, old_indent, 0, &patches);
         self.body(simplify);
         self.put("...\n");
     }
 
-    fn listing(&self, items: impl FnOnce(&mut Printer<'_>)) -> String {
-        let mut text: String = "\n".to_owned();
-        items(&mut Printer::new(self.function, self.tables, &mut text));
-        if text.len() > 1 { text } else { " []\n".to_owned() }
-    }
-
-    /// The registers that the code or the live-ins name.
     fn registers(&mut self, simplify: bool) {
-        for reg in (0..self.function.regs.len() as u32).map(VReg) {
-            let is_live_in = || self.function.info.live_ins.iter().any(|live_in| live_in.1 == Some(reg));
-            let is_named: bool = self.function.def_of(reg).is_some() || self.function[reg].uses > 0 || is_live_in();
-            let says_nothing: bool =
-                simplify && self.function[reg].bank == Bank::None && self.function.def_of(reg).is_some();
-            if is_named && !says_nothing && self.function[reg].name == TextId::NONE {
-                self.put("  - { id: ");
-                self.number(reg.0);
-                self.put(", class: ");
-                self.constraint(reg);
-                self.put(if simplify { " }\n" } else { ", preferred-register: '', flags: [  ] }\n" });
-            }
+        self.put("\n");
+        for (reg, info) in listed_registers(self.function, simplify) {
+            self.put("  - { id: ");
+            self.index(reg.0);
+            self.put(", class: ");
+            self.constraint(info);
+            if simplify { self.put(" }\n") } else { self.put(", preferred-register: '', flags: [  ] }\n") }
         }
     }
 
     fn function_live_ins(&mut self) {
+        self.put("\n");
         for (phys, reg) in &self.function.info.live_ins {
             self.show(format_args!("  - {{ reg: '{phys}'"));
             // llc would take a register with no class and no type for a mistake.
@@ -201,15 +168,20 @@ impl Printer<'_> {
         }
     }
 
-    /// The text with each `%bb.N` of the input changed to that block's number now.
-    fn renumbered(&self, text: &str) -> String {
+    /// Prints the text with each `%bb.N` of the input changed to that block's number now.
+    fn renumbered(&mut self, text: &str) {
+        let function: &Function = self.function;
+        let numbered =
+            function.layout.iter().filter_map(|block| Some((function[*block].number?, function[*block].position)));
+        let positions: FxHashMap<u32, u32> = numbered.collect();
         let mut parts: std::str::Split<'_, &str> = text.split("%bb.");
-        let first: String = parts.next().unwrap_or_default().to_owned();
-        parts.fold(first, |out, part| {
+        self.put(parts.next().unwrap_or_default());
+        for part in parts {
             let (digits, rest): (&str, &str) = part.split_at(part.bytes().take_while(u8::is_ascii_digit).count());
-            let position: Option<usize> =
-                self.function.layout.iter().position(|block| self.function[*block].number == digits.parse().ok());
-            format!("{out}%bb.{}{rest}", position.map_or_else(|| digits.to_owned(), |position| position.to_string()))
-        })
+            match digits.parse().ok().and_then(|number| positions.get(&number)) {
+                Some(position) => self.show(format_args!("%bb.{position}{rest}")),
+                None => self.show(format_args!("%bb.{part}")),
+            }
+        }
     }
 }

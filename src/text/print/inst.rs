@@ -6,57 +6,39 @@ use crate::mir::{
     Access, Flags, FloatFormat, Inst, InstId, MemOperand, Operand, Ordering, RELOCATIONS, RegFlags, RegInfo, TextId,
     VReg,
 };
-use crate::primitives::Ty;
-use crate::rules::tables::{ClassId, Form, KindId, OperandDef, Role};
+use crate::primitives::{SubReg, Ty};
+use crate::rules::tables::{ClassId, Form, KindId, OpcodeDef, OperandDef, Role};
 
 impl Printer<'_> {
     pub fn inst(&mut self, id: InstId) {
         let inst: &Inst = &self.function[id];
-        let (results, inputs): (&[Operand], &[Operand]) = self.function.all_operands(id).split_at(inst.results.into());
-        let is_intrinsic: bool = self.tables[inst.opcode].form == Form::Intrinsic;
-        // A generic instruction of fixed length shows each of its types once.
-        let repeats_types: bool =
-            is_intrinsic || self.tables.is(inst.opcode, property::VARIADIC.or(property::VARIADIC_RESULTS));
-        let mut declared = if repeats_types { &[] } else { self.tables.operands_of(inst.opcode) }.iter();
-        let (mut shown, mut last_fixed): (u8, Option<KindId>) = (0, None);
-        let hides_last: bool = self.tables.is(inst.opcode, property::HIDES_LAST_TYPE);
-        let mut needs_type = || match declared.next() {
-            Some(_) if declared.len() == 0 && hides_last => false,
-            Some(OperandDef(_, Role::Typed(index, _))) => {
-                let before: u8 = shown;
-                shown |= 1 << index;
-                shown != before
-            }
-            Some(OperandDef(_, Role::OfKind(kind))) => last_fixed.replace(*kind) != Some(*kind),
-            _ => true,
-        };
-        self.list(results, |printer, result| printer.full_operand(*result, true, needs_type()));
-        self.put(if results.is_empty() { "" } else { " = " });
-        self.words(inst.flags.and(Flags::ALL_WORDS).0, &Flags::WORDS);
-        let mut separator: &str = " ";
-        if is_intrinsic {
-            self.put(if inst.flags.has(Flags::CONVERGENT) { "G_INTRINSIC_CONVERGENT" } else { "G_INTRINSIC" });
-            self.put(if inst.flags.has(Flags::WITH_SIDE_EFFECTS) {
-                "_W_SIDE_EFFECTS intrinsic(@"
-            } else {
-                " intrinsic(@"
-            });
-            self.put(self.tables.spelling(inst.opcode));
-            self.put(")");
-            separator = ", ";
-        } else {
-            self.put(if inst.opcode == op::OPAQUE {
-                self.function.text(inst.spelling)
-            } else {
-                self.tables.spelling(inst.opcode)
-            });
+        let (def, operands): (&OpcodeDef, &[Operand]) =
+            (&self.tables[inst.opcode], inst.operands.of(&self.function.operands));
+        let (results, inputs): (&[Operand], &[Operand]) = operands.split_at(inst.results.into());
+        let mut untyped: u64 = if def.form == Form::Generic { self.repeated_types(def) } else { 0 };
+        for (index, result) in results.iter().enumerate() {
+            self.full_operand(result, true, untyped & 1 == 0);
+            untyped >>= 1;
+            if index + 1 < results.len() { self.put(", ") } else { self.put(" = ") }
         }
+        self.words(inst.flags.and(Flags::ALL_WORDS).0, &Flags::WORDS);
+        match inst.opcode {
+            _ if def.form == Form::Intrinsic => self.intrinsic(inst),
+            op::OPAQUE => self.put(self.function.text(inst.spelling)),
+            _ => self.name(def.spelling),
+        }
+        let mut needs_comma: bool = def.form == Form::Intrinsic;
         for input in inputs {
-            self.put(std::mem::replace(&mut separator, ", "));
-            self.full_operand(*input, false, needs_type());
+            if std::mem::replace(&mut needs_comma, true) {
+                self.put(", ")
+            } else {
+                self.put(" ")
+            }
+            self.full_operand(input, false, untyped & 1 == 0);
+            untyped >>= 1;
         }
         if inst.suffix != TextId::NONE {
-            self.put(separator);
+            self.put(if needs_comma { ", " } else { " " });
             self.put(self.function.text(inst.suffix));
         }
         if inst.memory.1 > 0 {
@@ -65,84 +47,130 @@ impl Printer<'_> {
         }
     }
 
+    /// A generic instruction of fixed length shows each of its types once. Bit `n` is set if operand `n` does not.
+    fn repeated_types(&self, def: &OpcodeDef) -> u64 {
+        if def.properties.has_any(property::VARIADIC.or(property::VARIADIC_RESULTS)) {
+            return 0;
+        }
+        let (mut shown, mut last_fixed): (u8, Option<KindId>) = (0, None);
+        let is_repeat = |(position, OperandDef(_, role)): (u32, &OperandDef)| -> u64 {
+            let is_repeat: bool = match *role {
+                _ if position + 1 == def.operands.1 && def.properties.has_any(property::HIDES_LAST_TYPE) => true,
+                Role::Typed(index, _) => {
+                    let before: u8 = shown;
+                    shown |= 1 << index;
+                    shown == before
+                }
+                Role::OfKind(kind) => last_fixed.replace(kind) == Some(kind),
+                _ => false,
+            };
+            u64::from(is_repeat).unbounded_shl(position)
+        };
+        (0..).zip(def.operands.of(&self.tables.operands)).map(is_repeat).sum()
+    }
+
+    fn intrinsic(&mut self, inst: &Inst) {
+        self.put(if inst.flags.has(Flags::CONVERGENT) { "G_INTRINSIC_CONVERGENT" } else { "G_INTRINSIC" });
+        self.put(if inst.flags.has(Flags::WITH_SIDE_EFFECTS) { "_W_SIDE_EFFECTS intrinsic(@" } else { " intrinsic(@" });
+        self.put(self.tables.spelling(inst.opcode));
+        self.put(")");
+    }
+
     /// The word for each set bit, each followed by a space.
     #[inline]
     fn words(&mut self, mut bits: u32, words: &[&str]) {
-        while let Some(word) = words.get(bits.trailing_zeros() as usize) {
+        while bits != 0
+            && let Some(word) = words.get(bits.trailing_zeros() as usize)
+        {
             self.put(word);
             self.put(" ");
             bits &= bits - 1;
         }
     }
 
-    #[inline]
-    fn full_operand(&mut self, operand: Operand, is_result: bool, needs_type: bool) {
-        let (Operand::Reg { flags, tied, .. } | Operand::Phys { flags, tied, .. }) = operand else {
-            return self.operand(operand);
-        };
-        if flags.has(RegFlags::IMPLICIT) {
-            self.put(if flags.has(RegFlags::DEF) { "implicit-def " } else { "implicit " });
-        } else if flags.has(RegFlags::DEF) && !is_result {
-            self.put("def ");
+    #[inline(always)]
+    fn full_operand(&mut self, operand: &Operand, is_result: bool, needs_type: bool) {
+        match *operand {
+            Operand::Reg { reg, part, flags, tied } => {
+                let info: &RegInfo = &self.function[reg];
+                self.register_flags(flags, is_result);
+                self.register(reg, part);
+                // A register with a name is not in the list of registers, so only its definition can give its class.
+                let is_named_def: bool = flags.has(RegFlags::DEF) && info.name != TextId::NONE;
+                if is_result || is_named_def || self.is_standalone || self.function.def_of(reg).is_none() {
+                    self.put(":");
+                    self.constraint(info);
+                }
+                self.tie(tied);
+                if needs_type && !info.ty.is_none() {
+                    self.put("(");
+                    self.ty(info.ty);
+                    self.put(")");
+                }
+            }
+            Operand::Phys { reg, flags, tied } => {
+                self.register_flags(flags, is_result);
+                self.put("$");
+                _ = reg.write_name(self);
+                self.tie(tied);
+            }
+            Operand::Imm(value @ 0..=0xffff_ffff) => self.index(value as u32),
+            _ => self.operand(*operand),
+        }
+    }
+
+    #[inline(always)]
+    fn register_flags(&mut self, flags: RegFlags, is_result: bool) {
+        match (flags.has(RegFlags::IMPLICIT), flags.has(RegFlags::DEF)) {
+            (true, true) => self.put("implicit-def "),
+            (true, false) => self.put("implicit "),
+            (false, true) if !is_result => self.put("def "),
+            _ => {}
         }
         self.words(u32::from(flags.0) >> 2, &RegFlags::WORDS);
-        self.operand(operand);
-        // A register with a name is not in the list of registers, so only its definition can give its class.
-        let is_named_def = |reg: VReg| -> bool { operand.is_def() && self.function[reg].name != TextId::NONE };
-        let info: Option<&RegInfo> = operand.reg().map(|reg| &self.function[reg]);
-        if let Some(reg) = operand
-            .reg()
-            .filter(|reg| is_result || is_named_def(*reg) || self.is_standalone || self.function.def_of(*reg).is_none())
-        {
-            self.put(":");
-            self.constraint(reg);
+    }
+
+    #[inline(always)]
+    fn register(&mut self, reg: VReg, part: SubReg) {
+        self.put("%");
+        match self.function[reg].name {
+            TextId::NONE => self.index(reg.0),
+            name => self.put(self.function.text(name)),
         }
+        if !part.is_whole() {
+            self.put(".");
+            _ = part.write_name(self);
+        }
+    }
+
+    #[inline(always)]
+    fn tie(&mut self, tied: u8) {
         if tied > 0 {
             self.show(format_args!("(tied-def {})", tied - 1));
-        }
-        if let Some(info) = info.filter(|info| needs_type && !info.ty.is_none()) {
-            self.put("(");
-            self.ty(info.ty);
-            self.put(")");
         }
     }
 
     /// A register's class, or else its bank.
-    pub fn constraint(&mut self, reg: VReg) {
-        let info: &RegInfo = &self.function[reg];
-        self.put(if info.class == ClassId::NONE {
-            info.bank.name()
-        } else {
-            self.tables.name(self.tables[info.class].name)
-        });
+    #[inline(always)]
+    pub fn constraint(&mut self, info: &RegInfo) {
+        if info.class == ClassId::NONE { self.put(info.bank.name()) } else { self.name(self.tables[info.class].name) }
     }
 
+    #[inline(never)]
     fn ty(&mut self, ty: Ty) {
         if ty.is_scalar() {
             self.put("s");
-            self.number(ty.bits());
+            self.index(ty.bits());
         } else {
             self.show(ty);
         }
     }
 
+    #[inline(never)]
     pub fn operand(&mut self, operand: Operand) {
         match operand {
-            Operand::Reg { reg, part, .. } => {
-                self.put("%");
-                match self.function[reg].name {
-                    TextId::NONE => self.number(reg.0),
-                    name => self.put(self.function.text(name)),
-                }
-                if !part.is_whole() {
-                    self.put(".");
-                    self.show(part);
-                }
-            }
-            Operand::Phys { reg, .. } => {
-                self.put("$");
-                _ = reg.write_name(self.out);
-            }
+            Operand::Reg { reg, part, .. } => self.register(reg, part),
+            Operand::Phys { reg, .. } => self.show(reg),
             Operand::Imm(value) => self.number(value),
             Operand::Int { bits: 1, value } => self.put(if value == 0 { "i1 false" } else { "i1 true" }),
             Operand::Int { bits, value } => self.show(format_args!("i{bits} {value}")),
@@ -155,11 +183,11 @@ impl Printer<'_> {
             }
             Operand::Block(block) => {
                 self.put("%bb.");
-                self.number(self.function[block].position);
+                self.index(self.function[block].position);
             }
             Operand::Part(part) => {
                 self.put("%subreg.");
-                self.show(part);
+                _ = part.write_name(self);
             }
             Operand::Symbol { name, relocation, offset } => {
                 if let Some(flag) = RELOCATIONS.get(usize::from(relocation).wrapping_sub(1)) {
@@ -208,6 +236,7 @@ impl Printer<'_> {
         }
     }
 
+    #[inline(never)]
     fn memory_operand(&mut self, memory: &MemOperand) {
         self.put("(");
         self.words(memory.access.0.into(), &Access::WORDS);

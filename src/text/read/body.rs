@@ -15,18 +15,6 @@ use crate::rules::tables::{ClassId, Form, Opcode, Span, Tables};
 use crate::text::print::{CERTAIN, implied_successors};
 use crate::text::yaml::{Read, lines, slip};
 
-/// The words that end the operands and begin the rest of an instruction.
-const SUFFIX_WORDS: [&str; 8] = [
-    "debug-location",
-    "debug-instr-number",
-    "pre-instr-symbol",
-    "post-instr-symbol",
-    "heap-alloc-marker",
-    "pcsections",
-    "mmra",
-    "cfi-type",
-];
-
 pub struct Reader<'a, 't> {
     pub function: Function,
     pub tables: &'t Tables,
@@ -59,15 +47,15 @@ impl<'a, 't> Reader<'a, 't> {
         self.function.insts.reserve(expected * 2);
         self.function.regs.reserve(expected * 3);
         self.function.operands.reserve(expected * 14);
+        self.function.memory.reserve(expected / 4);
+        self.function.blocks.reserve(expected / 8);
         // With whether the block lists its successors.
         let mut layout: Vec<(BlockId, bool)> = Vec::new();
         for (line, number) in lines(text).zip(first_line..) {
             let mut cursor: Cursor<'a> = Cursor::new(line);
             match (cursor.peek(), layout.last_mut()) {
-                (0 | b'#', _) if cursor.rest.is_empty() || cursor.peek() == b'#' => continue,
-                (b'b', _) if cursor.rest.starts_with("bb.") => {
-                    layout.push((self.block_header(&mut cursor, number)?, false))
-                }
+                (0 | b'#', _) if cursor.is_at_end() || cursor.peek() == b'#' => continue,
+                (b'b', _) if cursor.sees("bb.") => layout.push((self.block_header(&mut cursor, number)?, false)),
                 (_, None) => return cursor.slip("expected a block, such as `bb.0:`"),
                 (b's', Some((block, is_listed))) if cursor.eat("successors:") => {
                     *is_listed = true;
@@ -76,7 +64,7 @@ impl<'a, 't> Reader<'a, 't> {
                 (b'l', Some((block, _))) if cursor.eat("liveins:") => self.live_ins(&mut cursor, *block)?,
                 (_, Some((block, _))) => self.instruction(&mut cursor, *block, number)?,
             }
-            if !cursor.rest.is_empty() {
+            if !cursor.is_at_end() {
                 return cursor.slip("expected a `,` or the end of the line");
             }
         }
@@ -102,13 +90,12 @@ impl<'a, 't> Reader<'a, 't> {
         let function: &mut Function = &mut self.function;
         for index in 0..function.regs.len() {
             let reg: VReg = VReg(index as u32);
-            let is_truncated: bool = function.def_of(reg).is_some_and(|def| function[def].opcode == op::G_TRUNC);
-            if function[reg].class != ClassId::NONE && !is_truncated {
+            if function[reg].class != ClassId::NONE && function[reg].maker != op::G_TRUNC {
                 function[reg].bank = self.tables.bank_of(function[reg].class, function[reg].ty);
             }
         }
         if function.memory.iter().any(|memory| memory.space == SPACE_OF_POINTER) {
-            for inst in function.all_insts().collect::<Vec<InstId>>() {
+            for inst in function.all_insts().filter(|inst| function[*inst].memory.1 > 0).collect::<Vec<InstId>>() {
                 let spaces: SmallVec<[u32; 2]> =
                     function.inputs(inst).iter().filter_map(|input| function[input.reg()?].ty.space()).collect();
                 let range: std::ops::Range<usize> = function[inst].memory.range();
@@ -125,20 +112,21 @@ impl<'a, 't> Reader<'a, 't> {
     }
 
     fn block_header(&mut self, cursor: &mut Cursor<'a>, line: u32) -> Read<'a, BlockId> {
-        let at: &str = cursor.rest;
+        let at: &str = cursor.rest();
         cursor.expect("bb.")?;
         let number: u32 = cursor.number()?;
         let block: BlockId = self.numbered_block(number, at);
         if self.function[block].number.replace(number).is_some() {
             return slip(at, format!("`bb.{number}` is defined twice"));
         }
+        self.function[block].insts.reserve(24);
         let label: &str = cursor.balanced(b":")?;
         (self.function[block].label, self.function[block].line) = (self.function.add_text(label), line);
         cursor.expect(":").map(|()| block)
     }
 
     fn successors(&mut self, cursor: &mut Cursor<'a>, block: BlockId) -> Read<'a, ()> {
-        while !cursor.rest.is_empty() {
+        while !cursor.is_at_end() {
             let (successor, mut weight): (BlockId, u32) = (self.block_reference(cursor)?, 0);
             if cursor.eat("(") {
                 weight = cursor.number()?;
@@ -153,8 +141,8 @@ impl<'a, 't> Reader<'a, 't> {
     }
 
     fn live_ins(&mut self, cursor: &mut Cursor<'a>, block: BlockId) -> Read<'a, ()> {
-        while !cursor.rest.is_empty() {
-            let at: &str = cursor.rest;
+        while !cursor.is_at_end() {
+            let at: &str = cursor.rest();
             cursor.expect("$")?;
             let reg: PhysReg = physical(cursor.register_name(), at)?;
             let lanes: TextId = if cursor.eat(":") { self.function.add_text(cursor.word()) } else { TextId::NONE };
@@ -188,8 +176,11 @@ impl<'a, 't> Reader<'a, 't> {
         self.opcode(cursor, &mut inst)?;
         let is_debug: bool = self.tables.is(inst.opcode, property::DEBUG);
         let mut has_more: bool = !matches!(cursor.peek(), 0 | b':');
-        while has_more && !(cursor.peek().is_ascii_lowercase() && SUFFIX_WORDS.contains(&cursor.peek_word())) {
+        while has_more {
             let mut operand: Operand = self.operand(cursor)?;
+            if matches!(operand, Operand::None) {
+                break;
+            }
             if operand.flags().has(RegFlags::IMPLICIT) {
                 inst.implicits =
                     inst.implicits.checked_add(1).map_or_else(|| cursor.slip("too many implicit operands"), Ok)?;
@@ -203,7 +194,7 @@ impl<'a, 't> Reader<'a, 't> {
             } else {
                 operand
             });
-            has_more = cursor.eat(",") && !cursor.rest.is_empty();
+            has_more = cursor.eat(",") && !cursor.is_at_end();
         }
         if has_more {
             inst.suffix = self.suffix(cursor)?;
@@ -221,7 +212,7 @@ impl<'a, 't> Reader<'a, 't> {
             let id: InstId = self.function.add_inst(inst);
             self.function[block].insts.push(id);
             if let [result, inputs @ ..] = self.function.all_operands(id)
-                && result.defined_reg().is_some()
+                && result.defined_reg().is_some_and(|reg| self.function[reg].uses > 0)
                 && let Some(index) = inputs.iter().position(|input| input.used_reg() == result.reg())
                 && self.tables[inst.opcode].form == Form::Generic
                 && inst.opcode != op::G_PHI

@@ -3,10 +3,11 @@
 use crate::primitives::Ty;
 use crate::text::yaml::{Read, slip};
 
-/// The rest of a line, which never starts with a blank.
+/// A place in a line, which is never at a blank or a comment.
 #[derive(Clone, Copy, Debug)]
 pub struct Cursor<'a> {
-    pub rest: &'a str,
+    line: &'a str,
+    at: usize,
 }
 
 const IS_NAME: [bool; 256] = {
@@ -19,49 +20,99 @@ const IS_NAME: [bool; 256] = {
 };
 
 impl<'a> Cursor<'a> {
+    #[inline]
     pub fn new(line: &'a str) -> Cursor<'a> {
-        let mut cursor: Cursor<'a> = Cursor { rest: line.trim_ascii_end() };
-        cursor.advance(0);
+        let mut cursor: Cursor<'a> = Cursor { line, at: 0 };
+        cursor.skip(0);
         cursor
     }
 
-    /// Takes `length` bytes, and the blanks and comment after them.
     #[inline]
-    pub fn advance(&mut self, length: usize) -> &'a str {
-        let (taken, rest): (&str, &str) = self.rest.split_at(length);
-        self.rest = rest.trim_ascii_start();
-        if self.peek() == b';' {
-            self.rest = &self.rest[..0];
+    pub fn rest(&self) -> &'a str {
+        &self.line[self.at..]
+    }
+
+    #[inline]
+    pub fn is_at_end(&self) -> bool {
+        self.at == self.line.len()
+    }
+
+    /// Passes `length` bytes, and the blanks and comment after them.
+    #[inline(always)]
+    pub fn skip(&mut self, length: usize) {
+        let mut at: usize = self.at + length;
+        loop {
+            match self.line.as_bytes().get(at) {
+                Some(b';') => at = self.line.len(),
+                Some(byte) if *byte <= b' ' && byte.is_ascii_whitespace() => at += 1,
+                _ => break self.at = at,
+            }
         }
+    }
+
+    #[inline]
+    fn take(&mut self, length: usize) -> &'a str {
+        let taken: &str = &self.line[self.at..self.at + length];
+        self.skip(length);
         taken
     }
 
     /// The next byte, or 0 at the end.
     #[inline]
     pub fn peek(&self) -> u8 {
-        self.rest.as_bytes().first().copied().unwrap_or(0)
+        self.ahead(0)
     }
 
+    /// The byte that lies this far past the next.
     #[inline]
+    pub fn ahead(&self, distance: usize) -> u8 {
+        self.line.as_bytes().get(self.at + distance).copied().unwrap_or(0)
+    }
+
+    #[inline(always)]
+    pub fn sees(&self, token: &str) -> bool {
+        self.line.as_bytes().get(self.at..self.at + token.len()) == Some(token.as_bytes())
+    }
+
+    #[inline(always)]
     pub fn eat(&mut self, token: &str) -> bool {
-        let is_next: bool = self.rest.starts_with(token);
+        let is_next: bool = self.sees(token);
         if is_next {
-            self.advance(token.len());
+            self.skip(token.len());
         }
         is_next
     }
 
+    #[inline(always)]
     pub fn expect(&mut self, token: &str) -> Read<'a, ()> {
-        if self.eat(token) { Ok(()) } else { self.slip(format!("expected `{token}`")) }
+        if self.eat(token) { Ok(()) } else { self.missing(token) }
     }
 
-    pub fn slip<T>(&self, cause: impl Into<String>) -> Read<'a, T> {
-        slip(self.rest, cause)
+    #[cold]
+    fn missing(self, token: &str) -> Read<'a, ()> {
+        self.slip(format!("expected `{token}`"))
+    }
+
+    #[cold]
+    pub fn slip<T>(self, cause: impl Into<String>) -> Read<'a, T> {
+        slip(self.rest(), cause)
     }
 
     #[inline]
     pub fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'a str {
-        self.advance(self.rest.bytes().position(|byte| !wanted(byte)).unwrap_or(self.rest.len()))
+        self.take(self.line.as_bytes()[self.at..].iter().take_while(|byte| wanted(**byte)).count())
+    }
+
+    /// Takes a word that is `prefix` bytes and then a number of up to nine digits, as in `%7` or `s32`.
+    #[inline(always)]
+    pub fn numbered(&mut self, prefix: usize) -> Option<u32> {
+        let (mut value, mut length): (u32, usize) = (0, prefix);
+        while let digit @ b'0'..=b'9' = self.ahead(length) {
+            (value, length) = (value.wrapping_mul(10).wrapping_add(u32::from(digit - b'0')), length + 1);
+        }
+        let next: u8 = self.ahead(length);
+        let is_whole: bool = (1..=9).contains(&(length - prefix)) && (!IS_NAME[usize::from(next)] || next == b'.');
+        is_whole.then(|| self.skip(length)).map(|()| value)
     }
 
     /// A keyword, an opcode or the name of a symbol.
@@ -81,14 +132,15 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn number<T: TryFrom<i128>>(&mut self) -> Read<'a, T> {
-        let at: &str = self.rest;
-        let text: &str = self.take_while(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-        let value: Option<i128> =
-            text.strip_prefix("0x").map_or_else(|| text.parse(), |hex| i128::from_str_radix(hex, 16)).ok();
+        let at: Cursor<'a> = *self;
+        let value: Option<i128> = self.numbered(0).map(i128::from).or_else(|| {
+            let text: &str = self.take_while(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+            text.strip_prefix("0x").map_or_else(|| text.parse(), |hex| i128::from_str_radix(hex, 16)).ok()
+        });
         match value.map(T::try_from) {
             Some(Ok(value)) => Ok(value),
-            Some(Err(_)) => slip(at, "this number is out of range"),
-            None => slip(at, "expected a number"),
+            Some(Err(_)) => at.slip("this number is out of range"),
+            None => at.slip("expected a number"),
         }
     }
 
@@ -103,9 +155,13 @@ impl<'a> Cursor<'a> {
 
     /// The text up to the first of `ends` that is outside quotes, brackets and comments, or to a closing bracket.
     pub fn balanced(&mut self, ends: &[u8]) -> Read<'a, &'a str> {
-        let bytes: &[u8] = self.rest.as_bytes();
+        let bytes: &[u8] = self.rest().as_bytes();
         let (mut index, mut depth): (usize, u32) = (0, 0);
         while let Some(&byte) = bytes.get(index) {
+            if IS_NAME[usize::from(byte)] {
+                index += 1;
+                continue;
+            }
             let closer: &str = match byte {
                 b'"' => "\"",
                 b'`' => "`",
@@ -113,9 +169,9 @@ impl<'a> Cursor<'a> {
                 _ => "",
             };
             match byte {
-                _ if !closer.is_empty() => match self.rest[index + 1..].find(closer) {
+                _ if !closer.is_empty() => match self.rest()[index + 1..].find(closer) {
                     Some(length) => index += length + closer.len(),
-                    None => return slip(&self.rest[index..], format!("expected a closing {closer}")),
+                    None => return slip(&self.rest()[index..], format!("expected a closing {closer}")),
                 },
                 b'(' | b'<' | b'{' | b'[' => depth += 1,
                 b')' | b'>' | b'}' | b']' if depth > 0 => depth -= 1,
@@ -125,41 +181,41 @@ impl<'a> Cursor<'a> {
             }
             index += 1;
         }
-        if depth > 0 { self.slip("a bracket here is never closed") } else { Ok(self.advance(index).trim_ascii_end()) }
+        if depth > 0 { self.slip("a bracket here is never closed") } else { Ok(self.take(index).trim_ascii_end()) }
     }
 
+    #[inline]
     pub fn ty(&mut self) -> Read<'a, Ty> {
-        let at: &str = self.rest;
-        if !self.eat("<") {
-            return self.element_type();
-        }
+        if self.peek() == b'<' { self.vector_type() } else { self.element_type() }
+    }
+
+    #[inline(never)]
+    fn vector_type(&mut self) -> Read<'a, Ty> {
+        let at: Cursor<'a> = *self;
+        self.skip(1);
         let lanes: u32 = self
             .take_while(|byte| byte.is_ascii_digit())
             .parse()
-            .or_else(|_| slip(at, "expected a type such as `<2 x s16>`"))?;
+            .or_else(|_| at.slip("expected a type such as `<2 x s16>`"))?;
         self.expect("x")?;
         let element: Ty = self.element_type()?;
         self.expect(">")?;
         if !(2..=Ty::MAX_LANES).contains(&lanes) || lanes * element.bits() > Ty::MAX_BITS {
-            return slip(
-                at,
-                format!("a vector has 2 to {} elements, and at most {} bits", Ty::MAX_LANES, Ty::MAX_BITS),
-            );
+            return at.slip(format!("a vector has 2 to {} elements, and at most {} bits", Ty::MAX_LANES, Ty::MAX_BITS));
         }
         Ok(element.times(lanes))
     }
 
     /// Also reads `i32`, `f32` and `bf16`, as LLVM spells scalars after version 22.
+    #[inline(always)]
     fn element_type(&mut self) -> Read<'a, Ty> {
-        let at: &str = self.rest;
-        let prefix: usize = 1 + usize::from(at.starts_with("bf"));
-        let word: &str = self.take_while(|byte| byte.is_ascii_alphanumeric());
-        match (word.get(..prefix), word.get(prefix..).and_then(|digits| digits.parse::<u32>().ok())) {
-            (Some("s" | "i" | "f" | "bf"), Some(bits @ 1..=Ty::MAX_BITS)) => Ok(Ty::scalar(bits)),
-            (Some("s" | "i"), Some(_)) => slip(at, format!("a scalar has 1 to {} bits", Ty::MAX_BITS)),
-            (Some("p"), Some(space @ 0..=Ty::MAX_SPACE)) => Ok(Ty::pointer(space)),
-            (Some("p"), Some(_)) => slip(at, format!("address spaces go up to {}", Ty::MAX_SPACE)),
-            _ => slip(at, "expected a type such as `s32`, `p1` or `<2 x s16>`"),
+        let (at, prefix): (Cursor<'a>, usize) = (*self, 1 + usize::from(self.sees("bf")));
+        match (at.ahead(prefix - 1), self.numbered(prefix)) {
+            (b's' | b'i' | b'f', Some(bits @ 1..=Ty::MAX_BITS)) => Ok(Ty::scalar(bits)),
+            (b's' | b'i', Some(_)) => at.slip(format!("a scalar has 1 to {} bits", Ty::MAX_BITS)),
+            (b'p', Some(space @ 0..=Ty::MAX_SPACE)) => Ok(Ty::pointer(space)),
+            (b'p', Some(_)) => at.slip(format!("address spaces go up to {}", Ty::MAX_SPACE)),
+            _ => at.slip("expected a type such as `s32`, `p1` or `<2 x s16>`"),
         }
     }
 }

@@ -48,7 +48,11 @@ impl<'a> Reader<'a, '_> {
 
     fn declared_register(&mut self, item: Node<'a>) -> Read<'a, ()> {
         // Most lines of a large file's header say nothing.
-        if item.text.contains("class: _,") {
+        let after_id: Option<&str> = item.text.strip_prefix(" { id: ");
+        let is_blank = |rest: &str| {
+            rest.as_bytes()[rest.bytes().take_while(u8::is_ascii_digit).count()..].starts_with(b", class: _,")
+        };
+        if after_id.is_some_and(is_blank) {
             return Ok(());
         }
         let fields: Vec<Entry<'a>> = item.entries()?;

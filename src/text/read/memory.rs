@@ -15,11 +15,8 @@ impl<'a> Reader<'a, '_> {
         cursor.expect("(")?;
         while !matches!(cursor.peek(), b'(' | b'0'..=b'9') && !cursor.eat("unknown-size") {
             let start: Cursor<'a> = *cursor;
-            let word: &str = if cursor.peek() == b'"' || cursor.rest.starts_with("syncscope") {
-                cursor.balanced(b" ")?
-            } else {
-                cursor.word()
-            };
+            let word: &str =
+                if cursor.peek() == b'"' || cursor.sees("syncscope") { cursor.balanced(b" ")? } else { cursor.word() };
             if let Some(index) = Access::WORDS.iter().position(|known| *known == word) {
                 memory.access = memory.access.or(Access(1 << index));
             } else if let Some((ordering, _)) = Ordering::WORDS.into_iter().find(|known| known.1 == word) {
@@ -50,11 +47,11 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn accessed_object(&mut self, cursor: &mut Cursor<'a>, memory: &mut MemOperand) -> Read<'a, ()> {
-        let start: &str = cursor.rest;
+        let start: &str = cursor.rest();
         if matches!(cursor.balanced(b", ")?, "call-entry" | "custom") {
             cursor.balanced(b", ")?;
         }
-        let object: &str = start[..offset_in(start, cursor.rest)].trim_ascii_end();
+        let object: &str = start[..offset_in(start, cursor.rest())].trim_ascii_end();
         if object != "unknown-address" {
             memory.object = self.function.add_text(object);
             memory.space = match object {

@@ -85,7 +85,7 @@ impl<'a> MirFile<'a> {
 
     /// Reads the function of this number, ready for the stages if `repairs`, and otherwise just as it is written.
     pub fn read(&self, index: usize, tables: &Tables, repairs: bool) -> Result<Document<'a>, SourceError> {
-        self.read_document(self.documents[index], tables, repairs).map_err(|slip| self.locate(slip))
+        self.read_document(self.documents[index], tables, repairs).map_err(|slip| self.locate(*slip))
     }
 
     fn read_document(&self, (text, line): (&'a str, u32), tables: &Tables, repairs: bool) -> Read<'a, Document<'a>> {

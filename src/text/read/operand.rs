@@ -33,14 +33,41 @@ const OPAQUE_WORDS: [&str; 20] = [
     "lanemask",
 ];
 
+/// The words that end the operands and begin the rest of an instruction.
+const SUFFIX_WORDS: [&str; 8] = [
+    "debug-location",
+    "debug-instr-number",
+    "pre-instr-symbol",
+    "post-instr-symbol",
+    "heap-alloc-marker",
+    "pcsections",
+    "mmra",
+    "cfi-type",
+];
+
 impl<'a> Reader<'a, '_> {
-    #[inline]
+    /// Gives `Operand::None` if the operands have ended, and the rest of the instruction follows.
+    #[inline(always)]
     pub fn operand(&mut self, cursor: &mut Cursor<'a>) -> Read<'a, Operand> {
-        let bytes: &[u8] = cursor.rest.as_bytes();
+        if cursor.peek() == b'%' && cursor.ahead(1).is_ascii_digit() {
+            self.register(cursor, RegFlags::NONE)
+        } else {
+            self.rarer_operand(cursor)
+        }
+    }
+
+    #[inline(never)]
+    fn flagged_register(&mut self, cursor: &mut Cursor<'a>) -> Read<'a, Operand> {
+        let flags: RegFlags = Self::register_flags(cursor).unwrap_or_default();
+        self.register(cursor, flags)
+    }
+
+    #[inline(never)]
+    fn rarer_operand(&mut self, cursor: &mut Cursor<'a>) -> Read<'a, Operand> {
         match cursor.peek() {
-            b'%' if bytes.get(1).is_some_and(u8::is_ascii_digit) => self.register(cursor, RegFlags::NONE),
+            b'%' if cursor.sees("%bb.") => self.block_reference(cursor).map(Operand::Block),
             b'%' => self.percent_operand(cursor),
-            b'$' | b'_' => self.register(cursor, RegFlags::NONE),
+            b'$' | b'_' => self.flagged_register(cursor),
             b'0'..=b'9' | b'-' => {
                 let start: Cursor<'a> = *cursor;
                 let value: i128 = cursor.number()?;
@@ -53,10 +80,8 @@ impl<'a> Reader<'a, '_> {
             }
             b'@' => self.symbol(cursor, 0),
             b'&' | b'!' | b'<' => self.opaque(cursor),
-            _ => match Self::register_flags(cursor) {
-                Some(flags) => self.register(cursor, flags),
-                None => self.word_operand(cursor),
-            },
+            b'i' | b's' if let Some(bits) = cursor.numbered(1) => self.integer(cursor, bits),
+            _ => self.word_operand(cursor),
         }
     }
 
@@ -65,9 +90,8 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn percent_operand(&mut self, cursor: &mut Cursor<'a>) -> Read<'a, Operand> {
-        let at: &str = cursor.rest;
+        let at: &str = cursor.rest();
         match at[1..].split_once('.').map_or("", |pair| pair.0) {
-            "bb" => self.block_reference(cursor).map(Operand::Block),
             "subreg" => {
                 let name: &str = &cursor.balanced(b",:")?["%subreg.".len()..];
                 SubReg::from_name(name).map_or_else(
@@ -92,7 +116,7 @@ impl<'a> Reader<'a, '_> {
                 }
             }
             "jump-table" | "const" | "ir" | "ir-block" => self.opaque(cursor),
-            _ => self.register(cursor, RegFlags::NONE),
+            _ => self.flagged_register(cursor),
         }
     }
 
@@ -104,11 +128,8 @@ impl<'a> Reader<'a, '_> {
     fn word_operand(&mut self, cursor: &mut Cursor<'a>) -> Read<'a, Operand> {
         let start: Cursor<'a> = *cursor;
         let word: &str = cursor.word();
-        if let Some(bits) = word.strip_prefix(['i', 's']).and_then(|digits| digits.parse::<u32>().ok()) {
-            return self.integer(cursor, bits);
-        }
         if let Some(format) = FloatFormat::ALL.into_iter().find(|format| format.name() == word) {
-            let (at, text): (&str, &str) = (cursor.rest, cursor.balanced(b",:")?);
+            let (at, text): (&str, &str) = (cursor.rest(), cursor.balanced(b",:")?);
             return float_bits(format, text)
                 .map_or_else(|| slip(at, format!("expected a {word}")), |bits| Ok(Operand::Float(format, bits)));
         }
@@ -137,16 +158,22 @@ impl<'a> Reader<'a, '_> {
                     }
                 }
             }
-            _ if OPAQUE_WORDS.contains(&word) || word.starts_with("csr_") || word.starts_with("amdgpu_") => {
+            _ => {
                 *cursor = start;
-                self.opaque(cursor)
+                match word {
+                    _ if Self::register_flags(&mut { start }).is_some() => self.flagged_register(cursor),
+                    _ if SUFFIX_WORDS.contains(&word) => Ok(Operand::None),
+                    _ if OPAQUE_WORDS.contains(&word) || word.starts_with("csr_") || word.starts_with("amdgpu_") => {
+                        self.opaque(cursor)
+                    }
+                    _ => start.slip("expected an operand"),
+                }
             }
-            _ => start.slip("expected an operand"),
         }
     }
 
     fn integer(&mut self, cursor: &mut Cursor<'a>, bits: u32) -> Read<'a, Operand> {
-        let (at, text): (&str, &str) = (cursor.rest, cursor.word());
+        let (at, text): (&str, &str) = (cursor.rest(), cursor.word());
         if !(1..=Ty::MAX_BITS).contains(&bits) || text.len() > Ty::MAX_BITS as usize {
             return slip(at, format!("an integer has 1 to {} bits", Ty::MAX_BITS));
         }
@@ -176,7 +203,7 @@ impl<'a> Reader<'a, '_> {
 
     /// Reads `%bb.3`, and the name that may follow it.
     pub fn block_reference(&mut self, cursor: &mut Cursor<'a>) -> Read<'a, crate::mir::BlockId> {
-        let at: &str = cursor.rest;
+        let at: &str = cursor.rest();
         cursor.expect("%bb.")?;
         let number: u32 = cursor.number()?;
         if cursor.peek() == b'.' {

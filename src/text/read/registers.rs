@@ -15,22 +15,23 @@ pub fn physical<'a>(name: &str, at: &'a str) -> Read<'a, PhysReg> {
 
 impl<'a> Reader<'a, '_> {
     /// A number is its own index, unless it is so high that the table would dwarf the text.
-    fn dense_number(&self, name: &str) -> Option<usize> {
-        name.parse().ok().filter(|number| *number < self.document.len().max(4096))
+    #[inline]
+    fn dense_number(&self, number: Option<u32>) -> Option<VReg> {
+        number.filter(|number| (*number as usize) < self.document.len().max(4096)).map(VReg)
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn virtual_register(&mut self, name: &'a str) -> VReg {
-        if let Some(number) = self.dense_number(name) {
-            self.reserve_registers(number + 1);
-            return VReg(number as u32);
+        if let Some(reg) = self.dense_number(name.parse().ok()) {
+            return self.reserved(reg);
         }
         if self.named.is_empty() {
             // Names take the indices after every number.
             let numbers =
                 self.document.split(['%', ':']).map(|rest| Cursor::new(rest).take_while(|byte| byte.is_ascii_digit()));
-            let highest: Option<usize> = numbers.filter_map(|digits| self.dense_number(digits)).max();
-            self.reserve_registers(highest.map_or(0, |number| number + 1));
+            if let Some(highest) = numbers.filter_map(|digits| self.dense_number(digits.parse().ok())).max() {
+                self.reserved(highest);
+            }
         }
         *self.named.entry(name).or_insert_with(|| {
             let reg: VReg = self.function.new_reg(Ty::NONE);
@@ -41,10 +42,12 @@ impl<'a> Reader<'a, '_> {
         })
     }
 
-    fn reserve_registers(&mut self, count: usize) {
-        while self.function.regs.len() < count {
+    #[inline]
+    fn reserved(&mut self, reg: VReg) -> VReg {
+        while self.function.regs.len() <= reg.index() {
             self.function.new_reg(Ty::NONE);
         }
+        reg
     }
 
     /// Records what follows a register's `:`.
@@ -80,6 +83,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// Reads the words before a register. Gives `None` if there are none.
+    #[inline]
     pub fn register_flags(cursor: &mut Cursor<'a>) -> Option<RegFlags> {
         let mut flags: Option<RegFlags> = None;
         while cursor.peek().is_ascii_lowercase() {
@@ -99,42 +103,69 @@ impl<'a> Reader<'a, '_> {
         flags
     }
 
+    #[inline(always)]
     pub fn register(&mut self, cursor: &mut Cursor<'a>, flags: RegFlags) -> Read<'a, Operand> {
-        let at: &str = cursor.rest;
-        if cursor.eat("$") {
-            let reg: PhysReg = physical(cursor.register_name(), at)?;
-            return Ok(Operand::Phys { reg, flags, tied: Self::tie(cursor)? });
+        let at: Cursor<'a> = *cursor;
+        if cursor.peek() != b'%' {
+            return Self::physical_register(cursor, flags);
         }
-        if cursor.eat("_") {
-            return Ok(Operand::Phys { reg: PhysReg::NONE, flags, tied: 0 });
-        }
-        let name: &str = if cursor.eat("%") { cursor.register_name() } else { "" };
-        if name.is_empty() {
-            return slip(at, "expected a register");
-        }
-        let (reg, mut part): (VReg, SubReg) = (self.virtual_register(name), SubReg::WHOLE);
+        let reg: VReg = match self.dense_number(cursor.numbered(1)) {
+            Some(reg) => self.reserved(reg),
+            None => self.named_register(cursor, at)?,
+        };
+        let (mut part, mut tied): (SubReg, u8) = (SubReg::WHOLE, 0);
         if cursor.eat(".") {
             let name: &str = cursor.word();
-            part = SubReg::from_name(name).map_or_else(|| slip(at, format!("there is no subregister `{name}`")), Ok)?;
+            part = SubReg::from_name(name).map_or_else(|| at.slip(format!("there is no subregister `{name}`")), Ok)?;
         }
-        if !cursor.rest.starts_with("::") && cursor.eat(":") {
-            let at: &str = cursor.rest;
+        if cursor.sees(":_(") {
+            cursor.skip(2);
+        } else if cursor.ahead(1) != b':' && cursor.eat(":") {
+            let at: &str = cursor.rest();
             self.constrain(reg, cursor.word(), at)?;
         }
-        let mut tied: u8 = Self::tie(cursor)?;
-        if cursor.eat("(") {
+        while cursor.peek() == b'(' {
+            if cursor.ahead(1) == b't' && cursor.sees("(tied-def") {
+                tied = Self::tie(cursor)?;
+                continue;
+            }
+            cursor.skip(1);
             let (ty, known): (Ty, Ty) = (cursor.ty()?, self.function[reg].ty);
             cursor.expect(")")?;
-            if known != ty && !known.is_none() {
-                return slip(at, format!("`%{name}` is `{ty}` here, but `{known}` before"));
+            if known.is_none() {
+                self.function.set_type(reg, ty);
+            } else if known != ty {
+                let name: &str = Cursor::new(&at.rest()[1..]).register_name();
+                return at.slip(format!("`%{name}` is `{ty}` here, but `{known}` before"));
             }
-            self.function.set_type(reg, ty);
-            tied = tied.max(Self::tie(cursor)?);
         }
         Ok(Operand::Reg { reg, part, flags, tied })
     }
 
-    #[inline]
+    #[inline(never)]
+    fn named_register(&mut self, cursor: &mut Cursor<'a>, at: Cursor<'a>) -> Read<'a, VReg> {
+        *cursor = at;
+        cursor.skip(1);
+        match cursor.register_name() {
+            "" => at.slip("expected a register"),
+            name => Ok(self.virtual_register(name)),
+        }
+    }
+
+    #[inline(never)]
+    fn physical_register(cursor: &mut Cursor<'a>, flags: RegFlags) -> Read<'a, Operand> {
+        let at: &str = cursor.rest();
+        if cursor.eat("_") {
+            return Ok(Operand::Phys { reg: PhysReg::NONE, flags, tied: 0 });
+        }
+        if !cursor.eat("$") {
+            return slip(at, "expected a register");
+        }
+        let reg: PhysReg = physical(cursor.register_name(), at)?;
+        Ok(Operand::Phys { reg, flags, tied: Self::tie(cursor)? })
+    }
+
+    #[inline(never)]
     fn tie(cursor: &mut Cursor<'a>) -> Read<'a, u8> {
         if !cursor.eat("(tied-def") {
             return Ok(0);

@@ -22,8 +22,11 @@ use script::{Call, RunLine, Sink};
 const OUTPUT_FLAGS: [&str; 3] = ["o", "pass-remarks-output", "html"];
 
 pub fn command() -> Command {
-    Command::new("test")
-        .about("Runs golden files: MIR with RUN lines and FileCheck directives")
+    Command::new("test").about("Runs golden files: MIR with RUN lines and FileCheck directives").defer(with_flags)
+}
+
+fn with_flags(command: Command) -> Command {
+    command
         .arg(
             Arg::new("paths")
                 .value_name("PATH")
