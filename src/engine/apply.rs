@@ -110,10 +110,9 @@ impl<'a> Cx<'a> {
     #[inline(never)]
     fn replace_root(&mut self, entry: &Entry, first_late: usize) -> Applied<'a> {
         let (root, base, placed): (InstId, usize, usize) = (self.focus.root, self.base, self.out.len());
-        let has_room: bool = self.active.len() < MAX_DEPTH && self.f.operands.len() < self.budget;
-        // After a failure the output is thrown away, so a runaway expansion need not be followed.
-        if !has_room || (self.has_failed() && self.is_expanding() && self.is_known_failure()) {
-            return self.give_up();
+        if self.may_expand().is_none() {
+            self.place(root);
+            return Applied::Placed;
         }
         self.load_root();
         self.active.push(entry.rule);
@@ -143,16 +142,14 @@ impl<'a> Cx<'a> {
         applied
     }
 
-    #[cold]
-    fn give_up(&mut self) -> Applied<'a> {
-        let is_too_deep: bool = self.active.len() >= MAX_DEPTH;
-        self.fail::<()>(if is_too_deep {
-            "its rules expand each other without end"
-        } else {
-            "the function has grown too large"
-        });
-        self.place(self.focus.root);
-        Applied::Placed
+    #[inline]
+    fn may_expand(&mut self) -> Option<()> {
+        if self.active.len() >= MAX_DEPTH {
+            return self.fail("its rules expand each other without end");
+        }
+        self.room_to_grow()?;
+        // After a failure the output is thrown away, so a runaway expansion need not be followed.
+        (!self.has_failed() || !self.is_expanding() || !self.is_known_failure()).then_some(())
     }
 
     /// Fails if something still needs a result of the root.

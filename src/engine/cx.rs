@@ -118,12 +118,12 @@ pub struct Cx<'a> {
     /// The answers of `class_for`, by bank and shape.
     classes: [[ClassId; Shape::COUNT]; Bank::ALL.len()],
     /// The function may grow to this many operands.
-    pub(super) budget: usize,
+    budget: usize,
 }
 
 const NO_RULE: RuleId = RuleId(u16::MAX);
 /// A stage may add this many operands, and this many for each that it started with.
-const GROWTH: (usize, usize) = (8 << 20, 64);
+const GROWTH: (usize, usize) = (4 << 20, 8);
 
 impl<'a> Cx<'a> {
     pub fn new(f: Function, target: &'a Subtarget<'a>, cfg: &'a Cfg, linked: Linked, log: &'a mut Log) -> Cx<'a> {
@@ -224,11 +224,18 @@ impl<'a> Cx<'a> {
         outcome
     }
 
+    /// Fails if the function has outgrown its limit. An action whose work is more than linear asks as it goes.
+    #[inline]
+    pub fn room_to_grow(&mut self) -> Option<()> {
+        if self.f.operands.len() < self.budget { Some(()) } else { self.fail("the function has grown too large") }
+    }
+
     pub fn has_failed(&self) -> bool {
         !self.log.failures.is_empty()
     }
 
     /// Gives up on the root, for a reason that a remark will show. Returns `None`, for an action to pass on.
+    #[cold]
     pub fn fail<T>(&mut self, cause: impl Into<String>) -> Option<T> {
         self.record_failure(self.focus.root, Some(cause.into()), Vec::new());
         None

@@ -149,15 +149,21 @@ impl Cx<'_> {
         self.trail(run).last().unwrap_or(run)
     }
 
+    fn position_among_results(&self, def: InstId, reg: VReg) -> Option<usize> {
+        let results: &[Operand] = self.f.results(def);
+        // Results are mostly numbered in a row, and there may be thousands.
+        let likely: usize = reg.index().wrapping_sub(results.first()?.reg()?.index());
+        let is_at = |index: &usize| -> bool { results.get(*index).is_some_and(|result| result.reg() == Some(reg)) };
+        [likely].into_iter().chain(0..results.len()).find(is_at)
+    }
+
     /// Where a traced run lies in the value that it was cut from, by unmerges and shifts.
     fn origin(&self, run: Run) -> Run {
         let uncut = |run: &Run| -> Option<Run> {
             let Source::Bits(reg, offset) = run.source else { return None };
             let (def, width): (InstId, u32) = (self.f.def_of(reg)?, self.ty(reg).bits());
             let skipped: u32 = match self.f[def].opcode {
-                op::G_UNMERGE_VALUES => {
-                    self.f.results(def).iter().position(|result| result.reg() == Some(reg))? as u32 * width
-                }
+                op::G_UNMERGE_VALUES => self.position_among_results(def, reg)? as u32 * width,
                 op::G_LSHR if self.ty(reg) == Ty::S32 => u32::try_from(self.constant_of(self.input(def, 1)?)?)
                     .ok()
                     .filter(|by| by.saturating_add(offset + run.bits) <= width)?,

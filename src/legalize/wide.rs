@@ -144,11 +144,12 @@ pub fn shifted_down(cx: &mut Cx<'_>, x: VReg, by: VReg, is_signed: bool) -> Opti
 }
 
 /// Comba's method: the products of one column add up in 64 bits, and their carries in a third dword.
-pub fn multiplied(cx: &mut Cx<'_>, x: VReg, y: VReg) -> VReg {
+pub fn multiplied(cx: &mut Cx<'_>, x: VReg, y: VReg) -> Option<VReg> {
     let (xs, ys): (Limbs, Limbs) = (cx.split(x, Ty::S32), cx.split(y, Ty::S32));
     let zero: VReg = cx.constant(Ty::S32, 0);
     let (mut product, mut low, mut high): (Limbs, VReg, VReg) = (Limbs::new(), zero, zero);
     for column in 0..xs.len() {
+        cx.room_to_grow()?;
         let (mut carries, columns_above): (VReg, usize) = (zero, xs.len() - 1 - column);
         for (a, b) in xs.iter().zip(ys[..=column].iter().rev()) {
             if is_masked_zero(cx, *a, -1) || is_masked_zero(cx, *b, -1) {
@@ -171,7 +172,7 @@ pub fn multiplied(cx: &mut Cx<'_>, x: VReg, y: VReg) -> VReg {
         product.push(low);
         (low, high) = (high, carries);
     }
-    cx.join(cx.ty(x), &product)
+    Some(cx.join(cx.ty(x), &product))
 }
 
 /// Newton's method from a power of two, which has one bit right. Each step doubles that.

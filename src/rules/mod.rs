@@ -4,5 +4,7 @@ mod compile;
 pub mod source;
 mod tablegen;
 pub mod tables;
+#[cfg(test)]
+mod tests;
 
 pub use compile::compile;

@@ -14,6 +14,7 @@ fn signatures() {
     let _: fn(&Options) -> Outcome<Selector> = Selector::new;
     let _: fn(&Selector, &Function) -> Outcome<Selection> = Selector::select;
     let _: fn(&Selector, &str, &str) -> Outcome<Output> = Selector::process;
+    let _: fn(&Selector, &str, &str, &mut dyn std::io::Write) -> Outcome<Output> = Selector::process_to;
     let _: fn(&Selector, &str, &str) -> Outcome<Vec<Function>> = Selector::read;
     let _: fn(&Selector, &Function) -> Outcome<String> = Selector::print;
     let _: fn(&Selector, &Function, &CheckOptions) -> Outcome<Verdict> = Selector::check;
@@ -85,6 +86,15 @@ fn one_selector_serves_many_threads() {
     std::thread::scope(|scope| {
         (0..4).for_each(|_| _ = scope.spawn(|| assert_eq!(selector.process("saxpy", SAXPY).unwrap().text, alone)))
     });
+}
+
+#[test]
+fn a_writer_gets_the_text_or_its_error_comes_back() {
+    let (selector, mut written) = (selector("gfx1100"), Vec::new());
+    assert_eq!(selector.process_to("saxpy", SAXPY, &mut written).unwrap().text, "");
+    assert_eq!(String::from_utf8(written).unwrap(), selector.process("saxpy", SAXPY).unwrap().text);
+    let full = selector.process_to("saxpy", SAXPY, &mut &mut [0; 100][..]);
+    assert!(matches!(full, Err(Error::Write { kind: std::io::ErrorKind::WriteZero, .. })), "{full:?}");
 }
 
 #[test]

@@ -2,9 +2,10 @@
 
 use pretty_assertions::assert_eq;
 use rayon::prelude::*;
-use wavesel::{CheckOptions, Error, Options, RuleFile, Selector};
+use wavesel::{CheckOptions, Error};
 
-use crate::support::{ADD, Random, SAXPY, assert_contains, cases, selector, selector_with, wavesel};
+use crate::random::mutate;
+use crate::support::{ADD, Random, SAXPY, assert_contains, cases, golden_files, selector, selector_with, wavesel};
 
 #[test]
 fn each_slip_is_located() {
@@ -35,72 +36,33 @@ fn each_slip_is_located() {
 }
 
 #[test]
+fn an_expansion_that_outgrows_the_limit_is_refused() {
+    let load = "%0:_(p1) = COPY $vgpr0_vgpr1\n    %1:_(s65536) = G_LOAD %0 :: (load (s65536), addrspace 1)";
+    let square = "%2:_(s65536) = G_MUL %1, %1\n    G_STORE %2, %0 :: (store (s65536), addrspace 1)";
+    let text = format!("name: square\nbody: |\n  bb.0:\n    {load}\n    {square}\n");
+    let remarks = selector("gfx1030").process("square", &text).unwrap().remarks;
+    assert_eq!((remarks[0].line, remarks[0].cause.as_deref()), (6, Some("the function has grown too large")));
+}
+
+#[test]
 fn a_huge_register_number_costs_nothing() {
     assert_contains(&selector("gfx900").process("huge", &ADD.replace("%2", "%4000000000")).unwrap().text, "V_ADD_U32");
 }
 
-#[rustfmt::skip]
-const SPLINTERS: &[&str] = &[
-    "", " ", "\n", ",", "(", ")", "<", ">", "[", "]", "{", "}", ":", ";", "\"", "'", "%", "$", "-", "0", "1", "-1", "33", "4294967296",
-    "99999999999999999999", "é", "\t", "---\n", "...\n", "s1", "s64", "p3", "<3 x s16>", "vcc", "sgpr", "%0", "%bb.0", "$exec", "undef",
-    "G_PHI", "G_TRUNC", "G_UNMERGE_VALUES", "G_LOAD", "COPY", "implicit", "::", "{{", "[[", "]]", "?", "#",
-];
-
-fn mutate(text: &str, random: &mut Random) -> String {
-    let mut pieces: Vec<&str> = text
-        .split_inclusive(|letter: char| !letter.is_alphanumeric() && letter != '_')
-        .flat_map(|piece| <[&str; 2]>::from(piece.split_at(piece.floor_char_boundary(piece.len() - 1))))
-        .filter(|piece| !piece.is_empty())
-        .collect();
-    for _ in 0..1 + random.below(2) {
-        let (at, other) = (random.below(pieces.len()), random.below(pieces.len()));
-        let is_alike = |piece: &&str| {
-            piece
-                .bytes()
-                .next()
-                .map(|first| (first.is_ascii_digit(), first.is_ascii_uppercase(), first.is_ascii_lowercase()))
-                == pieces[at]
-                    .bytes()
-                    .next()
-                    .map(|first| (first.is_ascii_digit(), first.is_ascii_uppercase(), first.is_ascii_lowercase()))
-        };
-        match random.below(8) {
-            0 => pieces.insert(at, random.pick(SPLINTERS)),
-            1 => pieces[at] = random.pick(SPLINTERS),
-            2 => _ = pieces.drain(at..(at + random.below(12)).min(pieces.len() - 1)),
-            // A word of the same sort keeps the text readable, so the later stages see it too.
-            _ => pieces[at] = pieces[other..].iter().copied().find(is_alike).unwrap_or(""),
-        }
-    }
-    pieces.concat()
-}
-
 /// Each function of the golden files, without its directives.
-fn corpus(directory: &std::path::Path, found: &mut Vec<String>) {
-    let mut paths: Vec<_> = std::fs::read_dir(directory).unwrap().map(|entry| entry.unwrap().path()).collect();
-    paths.sort();
-    for path in paths {
-        if path.is_dir() {
-            corpus(&path, found);
-        } else if path.extension().is_some_and(|extension| extension == "mir") {
-            let code: String = std::fs::read_to_string(path)
-                .unwrap()
-                .split_inclusive('\n')
-                .filter(|line| !line.trim_start().starts_with(['#', ';']))
-                .collect();
-            found.extend(
-                code.split("---")
-                    .filter(|document| document.contains("body:") && document.len() < 3000)
-                    .map(|document| format!("---{document}")),
-            );
-        }
-    }
+fn corpus() -> impl Iterator<Item = String> {
+    golden_files().into_iter().flat_map(|text| {
+        let code: String =
+            text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with(['#', ';'])).collect();
+        let functions = code.split("---").filter(|document| document.contains("body:") && document.len() < 3000);
+        functions.map(|document| format!("---{document}")).collect::<Vec<_>>()
+    })
 }
 
 #[test]
 fn fuzzed_mir() {
     let mut seeds = vec![SAXPY.to_owned(); 20];
-    corpus("tests/golden".as_ref(), &mut seeds);
+    seeds.extend(corpus());
     let selectors = ["tahiti", "gfx900", "gfx90a", "gfx1100", "gfx1200"]
         .map(|gpu| selector_with(gpu, |options| options.verify = false));
     let mut brief = CheckOptions::default();
@@ -121,18 +83,6 @@ fn fuzzed_mir() {
     let crashes: Vec<&str> = outcomes.iter().filter_map(|outcome| outcome.as_ref().err().map(String::as_str)).collect();
     assert!(crashes.is_empty(), "{} crashes, first {}", crashes.len(), crashes[0]);
     assert!(outcomes.contains(&Ok(true)) && outcomes.contains(&Ok(false)));
-}
-
-#[test]
-fn fuzzed_rules() {
-    let sample = include_str!("sample.td");
-    let attempt = |seed: &u64| {
-        let mut options = Options::default();
-        // In place of the root file, so that the built-in rules need not be compiled each time.
-        options.rules.push(RuleFile::included("amdgpu.td", mutate(sample, &mut Random(*seed))));
-        Selector::new(&options).is_err_and(|error| matches!(error, Error::Source(_)))
-    };
-    assert_eq!((0..cases(100)).into_par_iter().filter(|seed| !attempt(seed)).count(), 0);
 }
 
 #[test]

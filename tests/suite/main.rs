@@ -6,6 +6,8 @@ mod command;
 mod generator;
 mod golden;
 mod kernels;
+mod matchers;
+mod random;
 mod random_programs;
 mod remarks;
 mod rule_files;

@@ -59,7 +59,7 @@ fn a_runaway_rule_is_a_failure() {
 
 #[test]
 fn llvm_tblgen_accepts_the_rules() {
-    for file in ["tablegen-rules/amdgpu.td", "tests/suite/sample.td"] {
+    for file in ["tablegen-rules/amdgpu.td", "src/rules/sample.td"] {
         let Some(mut tblgen) = llvm_tool("llvm-tblgen") else { return };
         let ran = run(tblgen.args(["-I", "tablegen-rules", "--null-backend", file]), "");
         assert_eq!((ran.status, ran.err.as_str()), (Some(0), ""));

@@ -3,6 +3,8 @@ use std::process::{Command, Stdio};
 
 use wavesel::{Options, Selector};
 
+pub use crate::random::{Random, cases};
+
 pub const ADD: &str = "\
 ---
 name: add
@@ -33,29 +35,19 @@ pub fn selector_with(gpu: &str, adjust: impl FnOnce(&mut Options)) -> Selector {
     Selector::new(&options).unwrap()
 }
 
-/// How many cases a seeded test runs: `quick`, unless `WAVESEL_CASES` asks for a long run.
-pub fn cases(quick: u64) -> u64 {
-    std::env::var("WAVESEL_CASES").map_or(quick, |count| count.parse().unwrap())
-}
-
-/// SplitMix64.
-pub struct Random(pub u64);
-
-impl Random {
-    pub fn bits(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ mixed >> 31
+/// The text of each golden file, in the order of their paths.
+pub fn golden_files() -> Vec<String> {
+    fn collect(path: std::path::PathBuf) -> Vec<String> {
+        if path.is_file() {
+            return Vec::from_iter(
+                (path.extension() == Some("mir".as_ref())).then(|| std::fs::read_to_string(path).unwrap()),
+            );
+        }
+        let mut paths: Vec<_> = std::fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()).collect();
+        paths.sort();
+        paths.into_iter().flat_map(collect).collect()
     }
-
-    pub fn below(&mut self, limit: usize) -> usize {
-        self.bits() as usize % limit
-    }
-
-    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len())]
-    }
+    collect("tests/golden".into())
 }
 
 #[derive(Debug)]

@@ -13,8 +13,8 @@ use super::parser::MAX_NESTING;
 use super::value::{Dag, Record, RecordId, Records, Value};
 use crate::rules::source::{Checked, Location, suggestion};
 
-/// Stops a file that would expand without end. The built-in rules need a small part of it.
-const MAX_WORK: usize = 60_000_000;
+/// Stops a file that would expand without end. The built-in rules need less than half of it.
+const MAX_WORK: usize = 24_000_000;
 pub(super) const MAX_VALUE_SIZE: usize = 100_000;
 
 /// The variables in reach, innermost first.

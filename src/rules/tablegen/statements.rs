@@ -1,5 +1,6 @@
 //! Runs the statements of TableGen files.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -15,11 +16,10 @@ use crate::rules::source::{Checked, Location, SourceFile};
 /// A file runs once, however often it is included, so an overlay may include the built-in rules
 /// in order to stand alone for `llvm-tblgen`.
 pub fn read<T>(files: &[SourceFile], roots: &[usize], consumer: impl FnOnce(&Records<'_>) -> Checked<T>) -> Checked<T> {
-    let parsed: Vec<Vec<Statement<'_>>> =
-        files.iter().enumerate().map(|(index, file)| parse(&file.text, index as u16)).collect::<Checked<_>>()?;
+    let parsed: Vec<OnceCell<Vec<Statement<'_>>>> = files.iter().map(|_| OnceCell::new()).collect();
     let mut runner: Runner<'_> = Runner {
         files,
-        unread: parsed.iter().map(|statements| Some(&statements[..])).collect(),
+        parsed: &parsed,
         evaluator: Evaluator::default(),
         multiclasses: FxHashMap::default(),
         lets: Vec::new(),
@@ -31,7 +31,8 @@ pub fn read<T>(files: &[SourceFile], roots: &[usize], consumer: impl FnOnce(&Rec
 
 struct Runner<'a> {
     files: &'a [SourceFile],
-    unread: Vec<Option<&'a [Statement<'a>]>>,
+    /// By file, once it has begun to run.
+    parsed: &'a [OnceCell<Vec<Statement<'a>>>],
     evaluator: Evaluator<'a>,
     multiclasses: FxHashMap<&'a str, &'a Template<'a, Vec<Statement<'a>>>>,
     /// The enclosing `let ... in` statements, outermost first.
@@ -42,7 +43,11 @@ struct Runner<'a> {
 
 impl<'a> Runner<'a> {
     fn run_file(&mut self, file: usize) -> Checked<()> {
-        let statements: &[Statement<'a>] = self.unread[file].take().unwrap_or_default();
+        if self.parsed[file].get().is_some() {
+            return Ok(());
+        }
+        let statements: Vec<Statement<'a>> = parse(&self.files[file].text, file as u16)?;
+        let statements: &'a [Statement<'a>] = self.parsed[file].get_or_init(|| statements);
         statements.iter().try_for_each(|statement| match statement {
             Statement::Defvar(binding) => {
                 let value: Value = self.evaluator.value(&binding.value, &Scope::default())?;

@@ -2,6 +2,9 @@
 //!
 //! Most of a MIR file passes through untouched, so a node is taken apart only when something asks for its parts.
 
+#[cfg(test)]
+mod tests;
+
 use std::borrow::Cow;
 
 use memchr::memchr;

@@ -1,0 +1,31 @@
+//! Fuzzes the TableGen reader and the rule compiler, on a small target so that a million cases are in reach.
+
+#[path = "../../tests/suite/random.rs"]
+mod random;
+
+use random::{Random, cases, mutate};
+use rayon::prelude::*;
+
+use super::source::SourceFile;
+
+const SAMPLE: &str = include_str!("sample.td");
+
+fn compiles(sample: String) -> bool {
+    let schema = SourceFile { name: "schema.td".into(), text: include_str!("../../tablegen-rules/schema.td").into() };
+    super::compile(&[SourceFile { name: "sample.td".into(), text: sample.into() }, schema], 0, None)
+        .map_err(|error| assert!(error.line > 0 && !error.to_string().is_empty(), "{error:?}"))
+        .is_ok()
+}
+
+#[test]
+fn fuzzed_rules() {
+    assert!(compiles(SAMPLE.to_owned()));
+    let attempt = |seed| {
+        let text = mutate(SAMPLE, &mut Random(seed));
+        std::panic::catch_unwind(|| compiles(text.clone())).map_err(|_| format!("seed {seed}:\n{text}"))
+    };
+    let outcomes: Vec<_> = (0..cases(2000)).into_par_iter().map(attempt).collect();
+    let crashes: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).collect();
+    assert!(crashes.is_empty(), "{} crashes, first {}", crashes.len(), crashes[0]);
+    assert!(outcomes.contains(&Ok(true)) && outcomes.contains(&Ok(false)));
+}
