@@ -18,6 +18,13 @@ fn compiles(sample: String) -> bool {
 }
 
 #[test]
+fn a_rule_that_recurses_without_end_is_a_mistake() {
+    let deep = format!("{}(TWICE $x){}", "(is ".repeat(80), ")".repeat(80));
+    assert!(!compiles(SAMPLE.replace("(G_0_GENERIC $x, $x)>;", &format!("(is $x)> {{ let Body = {deep}; }}"))));
+    assert!(!compiles(SAMPLE.replace("(set $t, (TWICE $a))", "(set)")));
+}
+
+#[test]
 fn fuzzed_rules() {
     assert!(compiles(SAMPLE.to_owned()));
     let attempt = |seed| {

@@ -11,7 +11,9 @@ use crate::rules::tables::{
     Tables,
 };
 
-const MAX_MACRO_DEPTH: usize = 32;
+const MAX_MACRO_CALLS: usize = 256;
+/// How deep the parts of a rule may lie within one another, through macros too.
+const MAX_NESTING: usize = 128;
 
 impl Scope<'_, '_> {
     /// One value. `wanted` describes the register to build, if one is built.
@@ -33,7 +35,21 @@ impl Scope<'_, '_> {
         }
     }
 
+    pub fn nested<T>(&mut self, at: Location, compile: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        if self.nesting == MAX_NESTING {
+            return at.mistake(format!("with its macros, this is nested more than {MAX_NESTING} deep"));
+        }
+        self.nesting += 1;
+        let outcome: Checked<T> = compile(self);
+        self.nesting -= 1;
+        outcome
+    }
+
     pub fn values(&mut self, dag: &Dag, wanted: &[Arg]) -> Checked<Vec<Known>> {
+        self.nested(dag.at, |scope| scope.values_by_operator(dag, wanted))
+    }
+
+    fn values_by_operator(&mut self, dag: &Dag, wanted: &[Arg]) -> Checked<Vec<Known>> {
         let (operator, at): (&Record<'_>, Location) = (&self.compiler.records[dag.operator], dag.at);
         let wanted_at = |index: usize| -> Arg { wanted.get(index).copied().unwrap_or(Arg::Infer) };
         if let Some(opcode) = self.opcode(operator)? {
@@ -52,7 +68,7 @@ impl Scope<'_, '_> {
                 }
                 self.argument_values(last, wanted, at)
             }
-            ("set", _) => self.statement(dag).map(|()| Vec::new()),
+            ("set", [_, ..]) => self.statement(dag).map(|()| Vec::new()),
             ("result", [(Value::Int(index @ 0..64), _), inner]) => {
                 let wanted: Vec<Arg> = (0..*index).map(|_| Arg::Infer).chain([wanted_at(0)]).collect();
                 let value: Option<Known> = self.argument_values(inner, &wanted, at)?.get(*index as usize).copied();
@@ -139,8 +155,8 @@ impl Scope<'_, '_> {
             bound.push((parameter.1.clone().unwrap_or_default(), self.value(argument, wanted, call.at)?));
         }
         // The count never falls, so that macros that call others twice cannot multiply without end.
-        self.depth += 1;
-        if self.depth > MAX_MACRO_DEPTH * 8 {
+        self.macro_calls += 1;
+        if self.macro_calls > MAX_MACRO_CALLS {
             return call.at.mistake("too many macro calls in one rule");
         }
         let outer: Vec<(Rc<str>, Known)> = std::mem::replace(&mut self.variables, bound);

@@ -169,6 +169,10 @@ impl Scope<'_, '_> {
     }
 
     pub fn guard(&mut self, dag: &Dag, expected: bool) -> Checked<()> {
+        self.nested(dag.at, |scope| scope.guard_by_operator(dag, expected))
+    }
+
+    fn guard_by_operator(&mut self, dag: &Dag, expected: bool) -> Checked<()> {
         let (operator, at): (&Record<'_>, Location) = (&self.compiler.records[dag.operator], dag.at);
         let built: usize = self.emit.len();
         match (&*operator.name, &dag.arguments[..]) {

@@ -56,7 +56,8 @@ pub(super) struct Scope<'c, 'a> {
     /// Whether pure computations run while matching, where they may fail the match.
     pub in_guard: bool,
     pub manner: u8,
-    pub depth: usize,
+    pub macro_calls: usize,
+    pub nesting: usize,
 }
 
 impl<'c, 'a> Scope<'c, 'a> {
@@ -74,7 +75,8 @@ impl<'c, 'a> Scope<'c, 'a> {
             commutative_seen: 0,
             in_guard: true,
             manner: 0,
-            depth: 0,
+            macro_calls: 0,
+            nesting: 0,
         }
     }
 
