@@ -84,7 +84,11 @@ impl Selector {
         let Options { triple, gpu, features, optimize, code_object_version, .. } = options.clone();
         Ok(Selector {
             tables,
-            linked: Linked { natives: NATIVES, matchers: options.rules.is_empty().then_some(&MATCHERS) },
+            linked: Linked {
+                natives: NATIVES,
+                matchers: options.rules.is_empty().then_some(&MATCHERS),
+                are_rules_untested: options.verify || !options.rules.is_empty(),
+            },
             choice: TargetChoice { triple, gpu, features, optimize, code_object_version, ..TargetChoice::default() },
             options: options.clone(),
             dialect: options

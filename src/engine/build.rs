@@ -11,6 +11,8 @@ use crate::primitives::{Bank, PhysReg, Ty};
 use crate::rules::tables::{
     Arg, ClassId, EXACT, Form, Implicit, LIVE, Opcode, OpcodeDef, OperandDef, Properties, Role, Slot, Span, Stage,
 };
+use crate::text::print::inst_text;
+use crate::verify::Subject;
 
 type Operands = SmallVec<[Operand; 12]>;
 
@@ -364,8 +366,20 @@ impl Cx<'_> {
         }
         let inst: InstId = self.create(opcode, &results, &inputs);
         self.adjust(inst, def, manner, matches!(wanted.first(), Some(Arg::Root(_))));
+        if self.linked.are_rules_untested {
+            self.vet(inst)?;
+        }
         self.submit(inst);
         Some(())
+    }
+
+    /// The stages rely on well-formed instructions, and a caller's own rule may build any.
+    #[cold]
+    fn vet(&mut self, inst: InstId) -> Option<()> {
+        let Err(flaw) = Subject::new(&self.f, self.tables, inst).check() else { return Some(()) };
+        let cause: String = format!("the rule built `{}`, but {flaw}", inst_text(&self.f, self.tables, inst));
+        self.f.erase(inst);
+        self.fail(cause)
     }
 
     /// Makes the root the machine instruction of a step that is marked `IN_PLACE`.

@@ -59,6 +59,8 @@ pub struct Linked {
     pub natives: &'static [NativeFn],
     /// By stage. Without them, the entries are interpreted.
     pub matchers: Option<&'static [Matcher; Stage::ALL.len()]>,
+    /// Whether to verify each instruction that a rule builds.
+    pub are_rules_untested: bool,
 }
 
 /// The instruction being replaced, and what its replacements inherit.

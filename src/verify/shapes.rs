@@ -2,13 +2,13 @@
 
 use super::Subject;
 use crate::builtin::{op, property};
-use crate::mir::{Function, MemOperand, Operand};
+use crate::mir::{MemOperand, Operand};
 use crate::primitives::Ty;
 use crate::rules::tables::{Form, Properties};
 
 /// The rule that the instruction breaks, if any.
-pub fn broken_rule(function: &Function, subject: &Subject<'_>, has_vectors: bool) -> Option<&'static str> {
-    let Subject { inst, def, results, inputs } = *subject;
+pub fn broken_rule(subject: &Subject<'_>, has_vectors: bool) -> Option<&'static str> {
+    let Subject { function, inst, def, results, inputs, .. } = *subject;
     let ty = |operands: &[Operand], index: usize| -> Ty {
         operands.get(index).and_then(|operand| operand.reg()).map_or(Ty::NONE, |reg| function[reg].ty)
     };

@@ -15,3 +15,4 @@ mod simulator;
 mod support;
 mod sweeps;
 mod variants;
+mod wrong_rules;
