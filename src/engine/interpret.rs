@@ -52,7 +52,7 @@ impl Cx<'_> {
             Step::Open { value, opcode, result, inputs, to } => {
                 let value: Operand = self.slot(value);
                 let Some((reg, inputs)) =
-                    (self.maker(value) == opcode).then(|| self.open(value, result, inputs)).flatten()
+                    (self.maker(&value) == opcode).then(|| self.open(value, result, inputs)).flatten()
                 else {
                     return false;
                 };

@@ -33,7 +33,24 @@ impl Cx<'_> {
     #[inline]
     pub fn operand_in(&self, operands: Span, index: u32) -> Operand {
         let operand: Option<&Operand> = self.f.operands.get((operands.0 + index) as usize);
-        operand.filter(|_| index < operands.1).copied().unwrap_or_default()
+        *operand.filter(|_| index < operands.1).unwrap_or(&Operand::None)
+    }
+
+    /// As `store`. The matchers have thousands of these, and each page of code costs a short run a fault.
+    #[inline(never)]
+    pub fn keep(&mut self, slot: Slot, value: &Operand) {
+        self.store(slot, *value);
+    }
+
+    /// As `value`, and out of line for the same reason.
+    #[inline(always)]
+    pub fn passed(&self, operand: &Operand) -> Operand {
+        if let Operand::Reg { reg, part, .. } = *operand { Operand::part_of(self.current(reg), part) } else { *operand }
+    }
+
+    #[inline(never)]
+    fn current(&self, reg: VReg) -> VReg {
+        self.f.resolve(reg)
     }
 
     /// An operand of the root by its slot, which does not count the results beyond those declared.
@@ -47,10 +64,15 @@ impl Cx<'_> {
         self.f.inputs(self.focus.root).len() == count.into()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn traits(&self, value: Operand) -> u64 {
-        let info: Option<&RegInfo> = value.reg().map(|reg| &self.f[self.f.resolve(reg)]);
-        info.map_or(NO_REGISTER, |info| traits(info.shape, info.bank))
+        value.reg().map_or(NO_REGISTER, |reg| self.traits_of(reg))
+    }
+
+    #[inline(never)]
+    fn traits_of(&self, reg: VReg) -> u64 {
+        let info: &RegInfo = &self.f[self.f.resolve(reg)];
+        traits(info.shape, info.bank)
     }
 
     #[cold]
@@ -60,8 +82,8 @@ impl Cx<'_> {
     }
 
     /// The opcode that computes a whole register, before any copies.
-    #[inline]
-    pub fn maker(&self, value: Operand) -> Opcode {
+    #[inline(never)]
+    pub fn maker(&self, value: &Operand) -> Opcode {
         value.whole_reg().map_or(op::OPAQUE, |reg| self.opcode_of(reg))
     }
 
@@ -83,7 +105,7 @@ impl Cx<'_> {
         Some((reg, Span(operands.0 + u32::from(results), inputs.into())))
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn has_one_use(&self, value: Operand) -> bool {
         value.reg().is_some_and(|reg| self.is_used_once(reg))
     }

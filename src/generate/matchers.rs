@@ -125,7 +125,7 @@ impl Writer<'_> {
                 Node::Found(position) => out += &self.found(*position, &variables),
                 Node::If(test, children) => {
                     let derived: Option<String> = match *test {
-                        Test::MadeBy(slot, _) => Some(format!("let m{slot} = cx.maker(s{slot});\n")),
+                        Test::MadeBy(slot, _) => Some(format!("let m{slot} = cx.maker(&s{slot});\n")),
                         Test::Step(Step::HasKind(slot, _)) => Some(format!("let t{slot} = cx.traits(s{slot});\n")),
                         _ => None,
                     };
@@ -203,7 +203,7 @@ impl Writer<'_> {
 
     fn argument(&self, arg: Arg) -> String {
         match arg {
-            Arg::At(slot) => format!("cx.value(s{slot})"),
+            Arg::At(slot) => format!("cx.passed(&s{slot})"),
             Arg::PartOf(slot, part) => format!("cx.part(s{slot}, {part:?})"),
             Arg::Int(value) => format!("Operand::Imm({value})"),
             Arg::Type(_) | Arg::Compare(_) => format!("Operand::{arg:?}"),
@@ -227,7 +227,7 @@ impl Writer<'_> {
             let deferral: String = if emit.1 > 0 { format!("cx.defer({emit:?}, at);\n") } else { String::new() };
             ending = format!("{deferral}return Some([{}]);\n", names(&early));
         }
-        let store = |slot: &Slot| format!("cx.store({}, s{slot});\n", self.position(*slot));
+        let store = |slot: &Slot| format!("cx.keep({}, &s{slot});\n", self.position(*slot));
         wanted.intersection(&variables.slots).map(store).collect::<String>() + &ending
     }
 }

@@ -11,7 +11,7 @@ pub fn natives(tables: &Tables) -> String {
         let parameters: String = each(native, &|index| format!(", a{index}: Operand"));
         let arguments: String = each(native, &|index| format!(", Parameter::from_value(cx, a{index})?"));
         format!(
-            "#[inline]\nfn native_{name}(cx: &mut Cx<'_>{parameters}) -> Option<Operand> {{\n\
+            "fn native_{name}(cx: &mut Cx<'_>{parameters}) -> Option<Operand> {{\n\
              Outcome::value(crate::{module}::{name}(cx{arguments}))\n}}\n"
         )
     };

@@ -62,7 +62,7 @@ impl<'a, 't> Reader<'a, 't> {
                     self.successors(&mut cursor, *block)?;
                 }
                 (b'l', Some((block, _))) if cursor.eat("liveins:") => self.live_ins(&mut cursor, *block)?,
-                (_, Some((block, _))) => self.instruction(&mut cursor, *block, number)?,
+                (_, Some((block, _))) => cursor = self.instruction(cursor, *block, number)?,
             }
             if !cursor.is_at_end() {
                 return cursor.slip("expected a `,` or the end of the line");
@@ -154,11 +154,15 @@ impl<'a, 't> Reader<'a, 't> {
         Ok(())
     }
 
-    fn instruction(&mut self, cursor: &mut Cursor<'a>, block: BlockId, line: u32) -> Read<'a, ()> {
+    /// Gives the place where the instruction ends.
+    #[inline(never)]
+    fn instruction(&mut self, place: Cursor<'a>, block: BlockId, line: u32) -> Read<'a, Cursor<'a>> {
+        let cursor: &mut Cursor<'a> = &mut { place };
         let first: usize = self.function.operands.len();
         let mut inst: Inst = Inst { block, line, ..Inst::default() };
         loop {
-            let flags: Option<RegFlags> = Self::register_flags(cursor);
+            let flags: Option<RegFlags> =
+                if cursor.peek().is_ascii_lowercase() { cursor.aside(Self::register_flags) } else { None };
             if flags.is_none() && !matches!(cursor.peek(), b'%' | b'$') && inst.results == 0 {
                 break;
             }
@@ -167,13 +171,13 @@ impl<'a, 't> Reader<'a, 't> {
             inst.results = inst
                 .results
                 .checked_add(1)
-                .map_or_else(|| cursor.slip("an instruction has at most 65,535 results"), Ok)?;
+                .map_or_else(|| place.slip("an instruction has at most 65,535 results"), Ok)?;
             if !cursor.eat(",") {
                 cursor.expect("=")?;
                 break;
             }
         }
-        self.opcode(cursor, &mut inst)?;
+        cursor.aside(|cursor| self.opcode(cursor, &mut inst))?;
         let is_debug: bool = self.tables.is(inst.opcode, property::DEBUG);
         let mut has_more: bool = !matches!(cursor.peek(), 0 | b':');
         while has_more {
@@ -183,7 +187,7 @@ impl<'a, 't> Reader<'a, 't> {
             }
             if operand.flags().has(RegFlags::IMPLICIT) {
                 inst.implicits =
-                    inst.implicits.checked_add(1).map_or_else(|| cursor.slip("too many implicit operands"), Ok)?;
+                    inst.implicits.checked_add(1).map_or_else(|| place.slip("too many implicit operands"), Ok)?;
                 operand = self.standard_implicit(inst.opcode, operand);
             } else {
                 // Inline assembly may mix the two kinds; those in the middle count as explicit.
@@ -197,12 +201,12 @@ impl<'a, 't> Reader<'a, 't> {
             has_more = cursor.eat(",") && !cursor.is_at_end();
         }
         if has_more {
-            inst.suffix = self.suffix(cursor)?;
+            inst.suffix = cursor.aside(|cursor| self.suffix(cursor))?;
         }
         inst.memory = Span(self.function.memory.len() as u32, 0);
         has_more = cursor.eat("::");
         while has_more {
-            let memory: MemOperand = self.memory_operand(cursor)?;
+            let memory: MemOperand = cursor.aside(|cursor| self.memory_operand(cursor))?;
             self.function.memory.push(memory);
             inst.memory.1 += 1;
             has_more = cursor.eat(",");
@@ -220,7 +224,7 @@ impl<'a, 't> Reader<'a, 't> {
                 self.self_reads.push((id, index + 1));
             }
         }
-        Ok(())
+        Ok(*cursor)
     }
 
     /// llc prints `$vcc_lo` for an instruction's own `$vcc` in wave32, but reads only `$vcc`.
@@ -253,9 +257,10 @@ impl<'a, 't> Reader<'a, 't> {
         }
     }
 
+    #[inline(never)]
     fn opcode(&mut self, cursor: &mut Cursor<'a>, inst: &mut Inst) -> Read<'a, ()> {
         let mut name: &str = cursor.word();
-        while name.starts_with(|first: char| first.is_ascii_lowercase()) {
+        while name.as_bytes().first().is_some_and(u8::is_ascii_lowercase) {
             let Some(index) = Flags::WORDS.iter().position(|known| *known == name) else {
                 return slip(
                     name,

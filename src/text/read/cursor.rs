@@ -10,14 +10,31 @@ pub struct Cursor<'a> {
     at: usize,
 }
 
-const IS_NAME: [bool; 256] = {
-    let (mut table, mut byte): ([bool; 256], u8) = ([false; 256], 0);
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    /// A blank, or the start of a comment.
+    Gap,
+    Name,
+    Other,
+}
+
+static KINDS: [Kind; 256] = {
+    let (mut table, mut byte): ([Kind; 256], u8) = ([Kind::Other; 256], 0);
     while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'$');
+        table[byte as usize] = match byte {
+            b' ' | b'\t' | b'\n' | b'\r' | b'\x0c' | b';' => Kind::Gap,
+            b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'-' | b'.' | b'$' => Kind::Name,
+            _ => Kind::Other,
+        };
         byte += 1;
     }
     table
 };
+
+#[inline(always)]
+fn is_name(byte: u8) -> bool {
+    KINDS[usize::from(byte)] == Kind::Name
+}
 
 impl<'a> Cursor<'a> {
     #[inline]
@@ -37,20 +54,26 @@ impl<'a> Cursor<'a> {
         self.at == self.line.len()
     }
 
+    /// Reads on with a copy. If only copies reach the functions that are not inlined, this one stays in registers.
+    #[inline(always)]
+    pub fn aside<T>(&mut self, read: impl FnOnce(&mut Cursor<'a>) -> T) -> T {
+        let mut copy: Cursor<'a> = *self;
+        let outcome: T = read(&mut copy);
+        self.at = copy.at;
+        outcome
+    }
+
     /// Passes `length` bytes, and the blanks and comment after them.
     #[inline(always)]
     pub fn skip(&mut self, length: usize) {
         let mut at: usize = self.at + length;
-        loop {
-            match self.line.as_bytes().get(at) {
-                Some(b';') => at = self.line.len(),
-                Some(byte) if *byte <= b' ' && byte.is_ascii_whitespace() => at += 1,
-                _ => break self.at = at,
-            }
+        while let Some(byte) = self.line.as_bytes().get(at).filter(|byte| KINDS[usize::from(**byte)] == Kind::Gap) {
+            at = if *byte == b';' { self.line.len() } else { at + 1 };
         }
+        self.at = at;
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, length: usize) -> &'a str {
         let taken: &str = &self.line[self.at..self.at + length];
         self.skip(length);
@@ -71,7 +94,10 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn sees(&self, token: &str) -> bool {
-        self.line.as_bytes().get(self.at..self.at + token.len()) == Some(token.as_bytes())
+        match token.as_bytes() {
+            [only] => self.peek() == *only,
+            bytes => self.line.as_bytes().get(self.at..).is_some_and(|rest| rest.starts_with(bytes)),
+        }
     }
 
     #[inline(always)]
@@ -98,9 +124,10 @@ impl<'a> Cursor<'a> {
         slip(self.rest(), cause)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'a str {
-        self.take(self.line.as_bytes()[self.at..].iter().take_while(|byte| wanted(**byte)).count())
+        let rest: &[u8] = &self.line.as_bytes()[self.at..];
+        self.take(rest.iter().position(|byte| !wanted(*byte)).unwrap_or(rest.len()))
     }
 
     /// Takes a word that is `prefix` bytes and then a number of up to nine digits, as in `%7` or `s32`.
@@ -111,20 +138,20 @@ impl<'a> Cursor<'a> {
             (value, length) = (value.wrapping_mul(10).wrapping_add(u32::from(digit - b'0')), length + 1);
         }
         let next: u8 = self.ahead(length);
-        let is_whole: bool = (1..=9).contains(&(length - prefix)) && (!IS_NAME[usize::from(next)] || next == b'.');
+        let is_whole: bool = (1..=9).contains(&(length - prefix)) && (!is_name(next) || next == b'.');
         is_whole.then(|| self.skip(length)).map(|()| value)
     }
 
     /// A keyword, an opcode or the name of a symbol.
-    #[inline]
+    #[inline(always)]
     pub fn word(&mut self) -> &'a str {
-        self.take_while(|byte| IS_NAME[usize::from(byte)])
+        self.take_while(is_name)
     }
 
     /// The name of a register, which a `.` ends.
     #[inline]
     pub fn register_name(&mut self) -> &'a str {
-        self.take_while(|byte| IS_NAME[usize::from(byte)] && byte != b'.')
+        self.take_while(|byte| is_name(byte) && byte != b'.')
     }
 
     pub fn peek_word(&self) -> &'a str {
@@ -158,7 +185,7 @@ impl<'a> Cursor<'a> {
         let bytes: &[u8] = self.rest().as_bytes();
         let (mut index, mut depth): (usize, u32) = (0, 0);
         while let Some(&byte) = bytes.get(index) {
-            if IS_NAME[usize::from(byte)] {
+            if is_name(byte) {
                 index += 1;
                 continue;
             }
@@ -184,9 +211,9 @@ impl<'a> Cursor<'a> {
         if depth > 0 { self.slip("a bracket here is never closed") } else { Ok(self.take(index).trim_ascii_end()) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn ty(&mut self) -> Read<'a, Ty> {
-        if self.peek() == b'<' { self.vector_type() } else { self.element_type() }
+        if self.peek() == b'<' { self.aside(Self::vector_type) } else { self.element_type() }
     }
 
     #[inline(never)]

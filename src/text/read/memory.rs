@@ -10,6 +10,7 @@ use crate::text::yaml::{Read, offset_in};
 pub const SPACE_OF_POINTER: u32 = u32::MAX;
 
 impl<'a> Reader<'a, '_> {
+    #[inline(never)]
     pub fn memory_operand(&mut self, cursor: &mut Cursor<'a>) -> Read<'a, MemOperand> {
         let mut memory: MemOperand = MemOperand::default();
         cursor.expect("(")?;

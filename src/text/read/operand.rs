@@ -52,7 +52,7 @@ impl<'a> Reader<'a, '_> {
         if cursor.peek() == b'%' && cursor.ahead(1).is_ascii_digit() {
             self.register(cursor, RegFlags::NONE)
         } else {
-            self.rarer_operand(cursor)
+            cursor.aside(|cursor| self.rarer_operand(cursor))
         }
     }
 

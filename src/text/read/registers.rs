@@ -83,7 +83,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// Reads the words before a register. Gives `None` if there are none.
-    #[inline]
+    #[inline(never)]
     pub fn register_flags(cursor: &mut Cursor<'a>) -> Option<RegFlags> {
         let mut flags: Option<RegFlags> = None;
         while cursor.peek().is_ascii_lowercase() {
@@ -107,26 +107,25 @@ impl<'a> Reader<'a, '_> {
     pub fn register(&mut self, cursor: &mut Cursor<'a>, flags: RegFlags) -> Read<'a, Operand> {
         let at: Cursor<'a> = *cursor;
         if cursor.peek() != b'%' {
-            return Self::physical_register(cursor, flags);
+            return cursor.aside(|cursor| Self::physical_register(cursor, flags));
         }
         let reg: VReg = match self.dense_number(cursor.numbered(1)) {
             Some(reg) => self.reserved(reg),
-            None => self.named_register(cursor, at)?,
+            None => cursor.aside(|cursor| self.named_register(cursor, at))?,
         };
         let (mut part, mut tied): (SubReg, u8) = (SubReg::WHOLE, 0);
         if cursor.eat(".") {
-            let name: &str = cursor.word();
-            part = SubReg::from_name(name).map_or_else(|| at.slip(format!("there is no subregister `{name}`")), Ok)?;
+            part = cursor.aside(|cursor| Self::part(cursor, at))?;
         }
         if cursor.sees(":_(") {
             cursor.skip(2);
         } else if cursor.ahead(1) != b':' && cursor.eat(":") {
             let at: &str = cursor.rest();
-            self.constrain(reg, cursor.word(), at)?;
+            self.constrain(reg, cursor.aside(Cursor::word), at)?;
         }
         while cursor.peek() == b'(' {
             if cursor.ahead(1) == b't' && cursor.sees("(tied-def") {
-                tied = Self::tie(cursor)?;
+                tied = cursor.aside(Self::tie)?;
                 continue;
             }
             cursor.skip(1);
@@ -140,6 +139,12 @@ impl<'a> Reader<'a, '_> {
             }
         }
         Ok(Operand::Reg { reg, part, flags, tied })
+    }
+
+    #[inline(never)]
+    fn part(cursor: &mut Cursor<'a>, at: Cursor<'a>) -> Read<'a, SubReg> {
+        let name: &str = cursor.word();
+        SubReg::from_name(name).map_or_else(|| at.slip(format!("there is no subregister `{name}`")), Ok)
     }
 
     #[inline(never)]
