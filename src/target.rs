@@ -129,6 +129,12 @@ impl Tables {
         flag(effects, Flags::WITH_SIDE_EFFECTS).or(flag(property::CONVERGENT, Flags::CONVERGENT))
     }
 
+    /// The intrinsic that an instruction names in its first input.
+    pub(crate) fn named_intrinsic(&self, function: &Function, inst: InstId) -> Option<Opcode> {
+        let Operand::Text(text) = function.inputs(inst).first()? else { return None };
+        self.opcode(function.text(*text).strip_prefix("intrinsic(@")?.strip_suffix(')')?)
+    }
+
     /// The bank of a register that has this class and this type.
     pub(crate) fn bank_of(&self, class: ClassId, ty: Ty) -> Bank {
         match [Bank::Vgpr, Bank::Sgpr, Bank::Agpr].into_iter().find(|bank| self[class].banks & bank.bit() != 0) {

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use crate::builtin::{operand, property, setting};
 use crate::engine::Cx;
-use crate::mir::{Function, InstId, Operand};
 use crate::rules::tables::{Opcode, OperandDef, OperandName, Properties, Role, Tables};
 
 /// The type indices that the rows give to the parts of an address.
@@ -24,12 +23,6 @@ pub struct Image<'a> {
     tables: &'a Tables,
 }
 
-/// The intrinsic that an instruction names in its first input.
-pub fn named_intrinsic(function: &Function, tables: &Tables, inst: InstId) -> Option<Opcode> {
-    let Operand::Text(text) = function.inputs(inst).first()? else { return None };
-    tables.opcode(function.text(*text).strip_prefix("intrinsic(@")?.strip_suffix(')')?)
-}
-
 impl<'a> Image<'a> {
     pub fn new(tables: &'a Tables, intrinsic: Opcode) -> Image<'a> {
         Image { intrinsic, inputs: &tables.operands_of(intrinsic)[tables[intrinsic].results.into()..], tables }
@@ -38,7 +31,8 @@ impl<'a> Image<'a> {
     /// The intrinsic behind the root, which is a `G_AMDGPU_INTRIN_IMAGE_*`.
     pub fn of_legal_root(cx: &mut Cx<'a>) -> Option<Image<'a>> {
         let given: usize = cx.f.inputs(cx.root()).len();
-        named_intrinsic(&cx.f, cx.tables, cx.root())
+        cx.tables
+            .named_intrinsic(&cx.f, cx.root())
             .map(|intrinsic| Image::new(cx.tables, intrinsic))
             .filter(|image| image.has(operand::TEXFAIL) && given == image.inputs.len() + 2)
             .or_else(|| cx.fail("its operands are not those of an image intrinsic"))

@@ -9,3 +9,6 @@ pub mod image;
 mod subtarget;
 
 pub use subtarget::{TargetChoice, UnknownGpu};
+
+/// The greatest integer that an instruction holds without a literal.
+pub const MOST_INLINE: i64 = 64;

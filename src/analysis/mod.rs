@@ -1,11 +1,13 @@
 //! Facts about a function's control flow and values.
 
+mod bits;
 mod cfg;
 mod cycles;
 mod groups;
 mod report;
 mod uniformity;
 
+pub use bits::{Known, low_bits};
 pub use cfg::{Cfg, Rank};
 pub use cycles::Cycle;
 pub use groups::Groups;

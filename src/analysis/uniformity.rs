@@ -8,7 +8,6 @@
 use std::collections::BTreeMap;
 
 use super::{Cfg, Cycle, Groups, Rank};
-use crate::amdgpu::image::named_intrinsic;
 use crate::builtin::{class, condition, constant, op, operand, property};
 use crate::mir::{Function, Inst, InstId, Operand, VReg};
 use crate::primitives::{Bank, RegFile, Ty};
@@ -35,7 +34,7 @@ pub fn is_source_of_divergence(function: &Function, tables: &Tables, inst: InstI
         return true;
     }
     if opcode == op::G_AMDGPU_INTRIN_IMAGE_LOAD {
-        return named_intrinsic(function, tables, inst).is_none_or(|named| tables.is(named, property::DIVERGENT));
+        return tables.named_intrinsic(function, inst).is_none_or(|named| tables.is(named, property::DIVERGENT));
     }
     let is_per_lane = |space: u32| -> bool { [constant::FLAT_SPACE, constant::PRIVATE_SPACE].contains(&space.into()) };
     if tables.is(opcode, property::MAY_LOAD) && tables[opcode].form == Form::Generic {

@@ -1,6 +1,5 @@
 //! Simplifies legal code. A combine builds only legal instructions, and nothing checks that it does.
 
-pub mod known_bits;
 mod repeats;
 
 use crate::engine::{Applied, Cx};

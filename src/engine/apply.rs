@@ -2,7 +2,7 @@
 
 use super::cx::{Cx, Event, Focus};
 use crate::mir::{Inst, InstId, Operand};
-use crate::rules::tables::{Arg, Entry, IN_PLACE, Opcode, ROOT_SLOTS, Slot, Span, Step};
+use crate::rules::tables::{Entry, Opcode, ROOT_SLOTS, Slot, Span};
 use crate::text::print::inst_text;
 
 /// Gives the position of the first entry that fits the root, which has this opcode, these operands and this state.
@@ -158,37 +158,5 @@ impl<'a> Cx<'a> {
         let mut results = self.f.results(root).iter().filter_map(|result| result.reg());
         let is_needed: bool = results.any(|reg| self.f[reg].def == root && self.f[reg].uses > 0);
         if is_needed { self.fail("the rule left a result undefined") } else { Some(()) }
-    }
-
-    /// Runs the steps of a rule's result. `None` if one fails.
-    #[inline]
-    fn run(&mut self, steps: Span) -> Option<Applied<'a>> {
-        let tables = self.tables;
-        let mut steps: std::slice::Iter<'_, Step> = steps.of(&tables.steps).iter();
-        while let Some(step) = steps.next() {
-            match *step {
-                Step::Build { needs, .. } if !self.has(needs) => {}
-                Step::Build { opcode, args, results, to, manner, skip, .. } => {
-                    let (results, inputs): (&[Arg], &[Arg]) = args.of(&tables.args).split_at(results.into());
-                    if manner & IN_PLACE != 0 {
-                        self.rebuild_root(opcode, results, inputs, manner);
-                        return Some(Applied::Rebuilt);
-                    }
-                    self.build_step(opcode, results, inputs, to, manner)?;
-                    steps = steps.as_slice()[skip.into()..].iter();
-                }
-                Step::Yield(index, value) => match (self.slot(index), self.only(value)) {
-                    (_, Operand::None) => {}
-                    (Operand::Reg { reg, .. }, value) => self.replace(reg, value),
-                    _ => {}
-                },
-                Step::Call(native, args, to) => match self.call(native, args) {
-                    Some(value) => self.store(to, value),
-                    None => return self.fail(format!("`{}` cannot handle it", tables.name(tables[native].name))),
-                },
-                _ => _ = self.holds(step),
-            }
-        }
-        Some(Applied::Replaced)
     }
 }

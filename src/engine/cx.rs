@@ -4,8 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::walk::PhiInput;
 use super::{Matcher, NativeFn, NearMiss};
-use crate::analysis::{Cfg, Divergence};
-use crate::combine::known_bits::Known;
+use crate::analysis::{Cfg, Divergence, Known};
 use crate::mir::{BlockId, Flags, Function, InstId, MemOperand, Operand, TextId, VReg};
 use crate::primitives::{Bank, Shape, Ty};
 use crate::rules::tables::{ClassId, ConditionId, RuleId, SettingId, Span, Stage, Tables};

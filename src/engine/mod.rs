@@ -3,10 +3,12 @@
 mod apply;
 mod build;
 mod cx;
+mod emit;
 mod explain;
 mod inspect;
 mod interpret;
 mod join;
+pub mod known_bits;
 pub mod natives;
 mod runs;
 mod slice;

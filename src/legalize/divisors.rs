@@ -1,8 +1,9 @@
 //! The factors that replace a division by a constant, after Granlund and Montgomery, "Division by Invariant Integers
 //! using Multiplication" (1994). `x` is the dividend, of at most 64 bits.
 
-use crate::combine::known_bits::{Known, known};
+use crate::analysis::Known;
 use crate::engine::Cx;
+use crate::engine::known_bits::known;
 use crate::mir::VReg;
 
 /// The least shift for which `x * factor >> (width + shift)` is the quotient of each `x` of `bits` bits, and its factor.

@@ -4,8 +4,8 @@ use num_bigint::BigInt;
 use smallvec::SmallVec;
 
 use crate::builtin::op;
-use crate::combine::known_bits::is_masked_zero;
 use crate::engine::Cx;
+use crate::engine::known_bits::is_masked_zero;
 use crate::mir::{Operand, VReg, ops};
 use crate::primitives::{Predicate, Ty};
 use crate::rules::tables::Opcode;

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::convert::to_bank;
+use crate::amdgpu::MOST_INLINE;
 use crate::amdgpu::image::Image;
 use crate::builtin::{condition, op, operand, setting};
 use crate::engine::Cx;
@@ -10,7 +11,6 @@ use crate::legalize::buffers::WIDEST_ACCESS;
 use crate::mir::{Operand, VReg, ops};
 use crate::primitives::{Bank, Ty};
 use crate::rules::tables::{Opcode, Place};
-use crate::select::buffers::MOST_INLINE;
 
 pub fn map_image(cx: &mut Cx<'_>) -> Option<()> {
     // The name of the intrinsic stands before its inputs.

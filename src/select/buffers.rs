@@ -2,14 +2,12 @@
 
 use smallvec::SmallVec;
 
+use crate::amdgpu::MOST_INLINE;
 use crate::builtin::{class, condition, op, operand, setting};
 use crate::engine::Cx;
 use crate::mir::{Operand, VReg, ops};
 use crate::primitives::{PhysReg, SubReg};
 use crate::rules::tables::{Opcode, OperandDef, OperandName, Role};
-
-/// The greatest integer that an instruction holds without a literal.
-pub const MOST_INLINE: i64 = 64;
 
 /// The root's input of this name.
 fn input(cx: &Cx<'_>, name: OperandName) -> Option<Operand> {

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use crate::amdgpu::MOST_INLINE;
 use crate::builtin::{condition, op, property, setting};
 use crate::engine::Cx;
 use crate::mir::{FloatFormat, InstId, Operand, VReg, sign_extend};
@@ -19,7 +20,7 @@ pub fn is_inline(cx: &Cx<'_>, value: i64, bits: u32) -> bool {
         INLINE_FLOATS.contains(&format.decode(pattern).abs())
             || (cx.has(condition::INV2PI_INLINE_IMM) && pattern == INVERSE_TAU[bits as usize / 32])
     };
-    (-16..=64).contains(&sign_extend(value, bits)) || FloatFormat::of_size(bits).is_some_and(is_float)
+    (-16..=MOST_INLINE).contains(&sign_extend(value, bits)) || FloatFormat::of_size(bits).is_some_and(is_float)
 }
 
 /// An input that is no VGPR: its position, the class that it is declared with, and its value.

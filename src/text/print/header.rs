@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Printer;
-use super::mapping::{Patch, Value, scalar};
+use super::mapping::{Patch, Print, Value, scalar};
 use crate::mir::{Argument, Function, FunctionInfo, Progress, RegInfo, TextId, VReg};
 use crate::primitives::Bank;
 use crate::text::yaml::{Entry, Node};
@@ -109,7 +109,7 @@ impl Printer<'_> {
         );
         let registers = |printer: &mut Printer<'_>| printer.registers(simplify);
         let live_ins = |printer: &mut Printer<'_>| printer.function_live_ins();
-        let lists: [(&str, bool, &dyn Fn(&mut Printer<'_>)); 2] = [
+        let lists: [(&str, bool, Print<'_>); 2] = [
             ("registers", listed_registers(self.function, simplify).next().is_none(), &registers),
             ("liveins", info.live_ins.is_empty(), &live_ins),
         ];

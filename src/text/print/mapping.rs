@@ -7,13 +7,14 @@ use crate::text::yaml::{Entry, Node, lines};
 const VALUE_COLUMN: usize = 17;
 
 pub type Patch<'a> = (&'a str, Value<'a>);
+pub type Print<'a> = &'a dyn Fn(&mut Printer<'_>);
 
 pub enum Value<'a> {
     Scalar(String),
     /// A nested mapping, with patches of its own.
     Patched(Option<Node<'a>>, Vec<Patch<'a>>),
     /// Prints all that follows the colon.
-    Printed(&'a dyn Fn(&mut Printer<'_>)),
+    Printed(Print<'a>),
 }
 
 pub fn scalar(key: &str, value: impl ToString) -> Patch<'_> {

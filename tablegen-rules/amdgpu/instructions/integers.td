@@ -1,7 +1,7 @@
 // What is known of a value's bits, and the integer instructions and intrinsics.
 
 // For scalars and pointers of up to 64 bits. Nothing is known of other types.
-let Module = "combine::known_bits" in {
+let Module = "engine::known_bits" in {
   def high_bits_zero : Predicate<(ins $x, $count), "the top $count bits of $x are known to be 0">;
   def sign_bit_zero : Predicate<(ins $x), "$x is known not to be negative">;
   def is_masked_zero : Predicate<(ins $x, $mask), "the bits $mask of $x are known to be 0">;

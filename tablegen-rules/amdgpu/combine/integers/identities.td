@@ -1,6 +1,6 @@
 // Instructions whose result is a constant or one of their inputs.
 
-let Module = "combine::known_bits" in {
+let Module = "engine::known_bits" in {
   def known_value : Function<(ins $x), "every bit of $x is known">;
   def is_covered_by : Predicate<(ins $x, $y), "each bit that may be 1 in $x is known to be 1 in $y">;
   def known_outcome : Function<(ins $test, $x, $y), "the known bits of $x and $y decide $test">;

@@ -1,10 +1,11 @@
-//! What is known of a value's bits: which are 0, which are 1, and how many copy the sign.
+//! Works out what is known of a register's bits, and answers the rules' questions about them.
 //!
 //! A register never changes its value, so each stage works an answer out once, when a rule first asks.
 //! No flag of an instruction counts, so the answers hold for what the GPU computes, even from poison.
 
+use super::Cx;
+use crate::analysis::{Known, low_bits};
 use crate::builtin::op;
-use crate::engine::Cx;
 use crate::mir::{InstId, VReg, sign_extend};
 use crate::primitives::Predicate;
 use crate::rules::tables::Stage;
@@ -13,125 +14,6 @@ use crate::rules::tables::Stage;
 const REACH: u32 = 10;
 /// A phi with more inputs rarely has a bit that they all agree on.
 const MAX_PHI_INPUTS: usize = 4;
-
-/// Both masks are 0 above the width.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Known {
-    pub zeros: u64,
-    pub ones: u64,
-    /// 0 for a register that has not been looked at.
-    pub width: u32,
-    /// How many bits from the top are the same; at least 1.
-    pub signs: u32,
-}
-
-fn low_bits(count: u32) -> u64 {
-    !u64::MAX.unbounded_shl(count)
-}
-
-impl Known {
-    fn new(width: u32, zeros: u64, ones: u64) -> Known {
-        let known: Known = Known { zeros: zeros & low_bits(width), ones: ones & low_bits(width), width, signs: 1 };
-        known.with_signs(known.leading(zeros).max(known.leading(ones)))
-    }
-
-    fn nothing(width: u32) -> Known {
-        Known { zeros: 0, ones: 0, width, signs: 1 }
-    }
-
-    fn constant(width: u32, value: u64) -> Known {
-        Known::new(width, !value, value)
-    }
-
-    fn unsigned(width: u32, bits: u32) -> Known {
-        Known::new(width, !low_bits(bits), 0)
-    }
-
-    fn with_signs(self, signs: u32) -> Known {
-        Known { signs: self.signs.max(signs).min(self.width), ..self }
-    }
-
-    fn leading(self, mask: u64) -> u32 {
-        mask.unbounded_shl(64_u32.saturating_sub(self.width)).leading_ones().min(self.width)
-    }
-
-    /// The bits that may be 1, which is also the largest value.
-    pub fn possible(self) -> u64 {
-        !self.zeros & low_bits(self.width)
-    }
-
-    pub fn value(self) -> Option<u64> {
-        (self.width <= 64 && self.possible() == self.ones).then_some(self.ones)
-    }
-
-    pub fn unsigned_bits(self) -> u32 {
-        self.width - self.leading(self.zeros)
-    }
-
-    fn signed_bits(self) -> u32 {
-        self.width + 1 - self.signs
-    }
-
-    fn either(self, other: Known) -> Known {
-        Known::new(self.width, self.zeros & other.zeros, self.ones & other.ones).with_signs(self.signs.min(other.signs))
-    }
-
-    fn both(self, other: Known) -> Known {
-        Known::new(self.width, self.zeros | other.zeros, self.ones | other.ones).with_signs(self.signs.max(other.signs))
-    }
-
-    fn not(self) -> Known {
-        Known { zeros: self.ones, ones: self.zeros, ..self }
-    }
-
-    fn and(self, other: Known) -> Known {
-        Known::new(self.width, self.zeros | other.zeros, self.ones & other.ones).with_signs(self.signs.min(other.signs))
-    }
-
-    fn or(self, other: Known) -> Known {
-        self.not().and(other.not()).not()
-    }
-
-    /// The bits from `at` on. Any past the end are unknown.
-    fn field(self, at: u32, width: u32) -> Known {
-        let above: Option<u32> = self.width.checked_sub(at.saturating_add(width));
-        Known::new(width, self.zeros.unbounded_shr(at), self.ones.unbounded_shr(at))
-            .with_signs(above.map_or(1, |above| self.signs.saturating_sub(above)))
-    }
-
-    fn zero_extended(self, width: u32) -> Known {
-        Known::new(width, self.zeros | !low_bits(self.width), self.ones)
-    }
-
-    fn sign_extended(self, width: u32) -> Known {
-        let spread = |mask: u64| -> u64 { sign_extend(mask as i64, self.width) as u64 };
-        Known::new(width, spread(self.zeros), spread(self.ones))
-            .with_signs((self.signs + width).saturating_sub(self.width))
-    }
-
-    fn shifted_up(self, by: u32) -> Known {
-        Known::new(self.width, self.zeros << by | low_bits(by), self.ones << by)
-            .with_signs(self.signs.saturating_sub(by))
-    }
-
-    /// A bit is known if those of both terms are, and the carry into it is the same in the least and largest sums.
-    fn plus(self, other: Known, carry: Known) -> Known {
-        let largest: u64 = self.possible().wrapping_add(other.possible()).wrapping_add(carry.possible() & 1);
-        let least: u64 = self.ones.wrapping_add(other.ones).wrapping_add(carry.ones & 1);
-        let certain: u64 = (self.zeros | self.ones) & (other.zeros | other.ones) & !(largest ^ least);
-        Known::new(self.width, !least & certain, least & certain).with_signs(self.signs.min(other.signs) - 1)
-    }
-
-    fn times(self, other: Known) -> Known {
-        if let (Some(a), Some(b)) = (self.value(), other.value()) {
-            return Known::constant(self.width, a.wrapping_mul(b));
-        }
-        let bits: u32 = self.possible().checked_mul(other.possible()).map_or(64, |most| 64 - most.leading_zeros());
-        let trailing: u32 = self.zeros.trailing_ones() + other.zeros.trailing_ones();
-        Known::new(self.width, !low_bits(bits) | low_bits(trailing), 0)
-            .with_signs((self.width + 1).saturating_sub(self.signed_bits() + other.signed_bits()))
-    }
-}
 
 pub fn known(cx: &mut Cx<'_>, reg: VReg) -> Known {
     look_at(cx, reg, REACH)
