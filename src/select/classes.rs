@@ -9,7 +9,9 @@ use crate::rules::tables::{ClassId, Opcode, OperandDef, Role};
 /// Gives a register that has no class the one for its bank and type.
 fn default_class(cx: &mut Cx<'_>, reg: VReg) {
     let RegInfo { class, bank, ty, .. } = cx.f[reg];
-    if class == ClassId::NONE {
+    if class != ClassId::NONE && bank == Bank::Vcc && u32::from(cx.tables[class].bits) < cx.target.wave_size() {
+        cx.fail::<()>(format!("`{}` is a lane mask, and its class has too few bits for the wave", cx.show(reg)));
+    } else if class == ClassId::NONE {
         match cx.target.class_for(bank, ty) {
             Some(class) => cx.f[reg].class = class,
             None => {
