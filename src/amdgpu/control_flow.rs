@@ -73,12 +73,20 @@ pub fn active_lanes(cx: &mut Cx<'_>, mask: VReg) -> VReg {
                 distance == 256 || (cx.tables.is(opcode, property::CHANGES_EXEC) && opcode != op::AMDGCN_END_CF)
             })
     };
-    match cx.constant_of(mask).map(|value| value & 1) {
+    let always_holds: bool =
+        cx.def(mask).is_some_and(|def| cx.f[def].opcode == op::G_FCMP && cx.f.inputs(def)[0] == ALWAYS.into());
+    match cx.constant_of(mask).map(|value| value & 1).or(always_holds.then_some(1)) {
         Some(0) => cx.build_in(op::S_MOV_MASK, class::LANE_MASK, ops![0]),
         Some(_) => cx.build_in(op::COPY, class::LANE_MASK, ops![exec]),
         None if is_zero_when_inactive(cx, mask, 0) && !has_lost_lanes() => mask,
         None => cx.build_in(op::S_AND_MASK, class::LANE_MASK, ops![mask, exec]),
     }
+}
+
+/// The lane mask that `bit` is a copy of. One from another block may have lost the lanes that left a cycle.
+pub fn copied_mask(cx: &Cx<'_>, bit: VReg) -> Option<VReg> {
+    let copy: InstId = cx.f.def_of(bit).filter(|def| cx.f[*def].opcode == op::COPY && cx.f[*def].block == cx.block)?;
+    cx.input(copy, 0).filter(|mask| cx.bank(*mask) == Bank::Vcc)
 }
 
 pub fn renamed(cx: &mut Cx<'_>, opcode: Opcode) {

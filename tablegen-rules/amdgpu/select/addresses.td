@@ -12,6 +12,7 @@ def select_wave_address : Selects<[G_AMDGPU_WAVE_ADDRESS], [
 
 def restore_stack : Selects<[G_STACKRESTORE], [
   Do<[], (set_stack_pointer $a), [UsesFlatScratch]>,
+  Rewrite<(self (G_AMDGPU_WAVE_ADDRESS $wave)), (set_stack_pointer (sreg_32 (COPY $wave)))>,
   Do<[], (set_stack_pointer (S_LSHL_B32 $a, wave_shift))>,
 ]>;
 

@@ -1,17 +1,23 @@
 // Elements by index, and parts of registers.
 //
-// A constant that is added to an index stays there: the rest may be negative, and the hardware reads it as unsigned.
+// A constant that is added to an index does not move into the subregister: the rest may be negative, and the
+// hardware reads m0 as unsigned.
 
 // llc's number for sub0, as which these pseudos take the subregister that index 0 means.
 def first_dword : Constant<3>;
 
 // m0 counts dwords, also for the moves of 64 bits.
-def pair_index : Macro<(ins $index), (S_LSHL_B32 $index, 1)>;
+def PairIndex : Fragment<[
+  Case<(once (Sgpr32 (G_ADD $index, (imm $n)))), (S_LSHL1_ADD_U32 $index, (as_signed (times $n, 2), 32))>,
+  Case<(once (Sgpr32 (G_ADD $index, (imm $n)))), (S_ADD_I32 (S_LSHL_B32 $index, 1), (as_signed (times $n, 2), 32))>,
+  Case<(is $index), (S_LSHL_B32 $index, 1)>,
+]>;
 
 def select_extract_element : Selects<[G_EXTRACT_VECTOR_ELT], [
   Do<[S<Size<32>>, InSgpr, InSgpr], (do (set M0, (COPY $index)), (read_relative S_MOVRELS_B32, $dst, $whole))>,
   Do<[S<Size<64>>, InSgpr, InSgpr],
-     (do (set M0, (COPY (pair_index $index))), (read_relative S_MOVRELS_B64, $dst, $whole))>,
+     (do (set M0, (COPY $dwords)), (read_relative S_MOVRELS_B64, $dst, $whole)),
+     when = [(matches $index, (PairIndex $dwords))]>,
   Do<[V<Size<32>>, InVgpr, InSgpr], (do (set M0, (COPY $index)), (read_relative V_MOVRELS_B32_e32, $dst, $whole)),
      needs = [HasMovrel]>,
 ]>;
@@ -35,8 +41,9 @@ foreach width = tuple_widths in {
 foreach count = [2, 4, 8, 16] in
   def select_wide_write_of_#count : Selects<[G_INSERT_VECTOR_ELT], [
     Do<[S<Size<!mul(count, 64)>>, Size<64>, InSgpr], (do
-      (set M0, (COPY (pair_index $index))),
-      (!cast<Opcode>("S_INDIRECT_REG_WRITE_MOVREL_B64_V"#count) $whole, $part, sub0_sub1))>,
+      (set M0, (COPY $dwords)),
+      (!cast<Opcode>("S_INDIRECT_REG_WRITE_MOVREL_B64_V"#count) $whole, $part, sub0_sub1)),
+      when = [(matches $index, (PairIndex $dwords))]>,
   ]>;
 
 def select_extract : Selects<[G_EXTRACT], [

@@ -12,7 +12,7 @@ class SignLogic<dag pattern, string stem> {
     Rewrite<(Sgpr16 pattern), (OnScalars $x, (S_MOV_B32 HalfMask))>,
     Rewrite<(Sgpr32 pattern), (OnScalars $x, (S_MOV_B32 SingleMask))>,
     Rewrite<(S<v2s16> pattern), (OnScalars $x, (S_MOV_B32 PairMask))>,
-    Rewrite<(Sgpr64 pattern), (REG_SEQUENCE (LOW $x), sub0, (OnScalars (HIGH $x), (S_MOV_B32 SingleMask)), sub1)>,
+    Rewrite<(Sgpr64 pattern), (REG_SEQUENCE (LOW $x), sub0, (OnScalars (HIGH $x), SingleMask), sub1)>,
     Rewrite<(Vgpr16 pattern), (COPY (lo16 (OnVectors (S_MOV_B32 HalfMask), (s32 (G_ANYEXT $x))))), needs = [True16]>,
     Rewrite<(Vgpr16 pattern), (OnVectors (S_MOV_B32 HalfMask), $x)>,
     Rewrite<(Vgpr32 pattern), (OnVectors (S_MOV_B32 SingleMask), $x)>,

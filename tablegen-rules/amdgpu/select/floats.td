@@ -108,13 +108,18 @@ foreach name = ["cubeid", "cubema", "cubesc", "cubetc"] in
 //===-- Approximations ------------------------------------------------------===//
 
 class Transcendental<list<Opcode> opcodes, string stem, list<Type> types> : Selects<opcodes, !listconcat(
-  OnValu<1, stem, types>.Rows, !foreach(type, short_formats, WithSources<1, S<type>, VectorOp<"S_"#stem, type>.Op>))>;
+  OnValu<1, stem, types>.Rows,
+  !foreach(type, !filter(own, types, !lt(own.Bits, 64)), WithSources<1, S<type>, VectorOp<"S_"#stem, type>.Op>))>;
 
 def select_rcp : Transcendental<[amdgcn_rcp], "RCP", all_formats>;
 def select_rsq : Transcendental<[amdgcn_rsq], "RSQ", all_formats>;
-def select_sqrt : Transcendental<[amdgcn_sqrt, G_FSQRT], "SQRT", all_formats>;
-def select_log2 : Transcendental<[amdgcn_log, G_FLOG2], "LOG", short_formats>;
-def select_exp2 : Transcendental<[amdgcn_exp2, G_FEXP2], "EXP", short_formats>;
+def select_sqrt : Transcendental<[amdgcn_sqrt], "SQRT", all_formats>;
+def select_log2 : Transcendental<[amdgcn_log], "LOG", short_formats>;
+def select_exp2 : Transcendental<[amdgcn_exp2], "EXP", short_formats>;
+// The wider forms flush denormals or round loosely, so they stand for a generic instruction only in f16.
+def select_half_sqrt : Transcendental<[G_FSQRT], "SQRT", [s16]>;
+def select_half_log2 : Transcendental<[G_FLOG2], "LOG", [s16]>;
+def select_half_exp2 : Transcendental<[G_FEXP2], "EXP", [s16]>;
 def select_sin : ValuSelects<[amdgcn_sin], 1, "SIN", short_formats>;
 def select_cos : ValuSelects<[amdgcn_cos], 1, "COS", short_formats>;
 def select_rcp_iflag : ValuSelects<[G_AMDGPU_RCP_IFLAG], 1, "RCP_IFLAG", [s32]>;

@@ -11,6 +11,9 @@ let Module = "select::sequences" in {
 let Module = "select::sources" in
 def is_inline : Predicate<(ins $value, $count), "$value is an inline constant of $count bits">;
 
+let Module = "amdgpu::control_flow" in
+def copied_mask : Function<(ins $bit), "$bit is a copy of a lane mask, made in this block">;
+
 // The halves of a 64-bit register, and a register from its halves.
 def LOW : Macro<(ins $x), (COPY (sub0 $x))>;
 def HIGH : Macro<(ins $x), (COPY (sub1 $x))>;
@@ -37,6 +40,11 @@ def select_copy_to_mask : Selects<[COPY], [
 
 // Bank selection makes none of these, but hand-written MIR may. Taken as plain copies, they would be wrong.
 def select_copy_from_mask : Select<(Vgpr1 (COPY Mask:$a)), (V_CNDMASK_B32_e64 0, 1, $a)>;
+class ExtendedMask<Opcode extension, int set_value>
+    : Select<(Vgpr32 (extension Vgpr1:$bit)), (V_CNDMASK_B32_e64 0, set_value, $lanes),
+             [(set $lanes, (copied_mask $bit))]>;
+def v_zext_of_mask : ExtendedMask<G_ZEXT, 1>;
+def v_sext_of_mask : ExtendedMask<G_SEXT, -1>;
 def select_copy_from_scc : Select<(Mask (COPY SCC)), (S_CSELECT_MASK -1, 0)>;
 def select_on_narrow_condition : Select<(G_SELECT Sgpr1:$bit, $a, $b), (G_SELECT (s32 (G_ZEXT $bit)), $a, $b)>;
 
@@ -52,7 +60,8 @@ def select_as_copy : Selects<[G_FREEZE, G_CONSTANT_FOLD_BARRIER, G_ASSERT_SEXT, 
                               G_BITCAST, G_PTRTOINT, G_INTTOPTR], [Do<[], (COPY $a)>]>;
 
 def select_trunc : Selects<[G_TRUNC], [
-  Do<[Mask, s32], (V_CMP_NE_U32_e64 0, (G_AND $a, 1))>,
+  Do<[Mask, Sgpr32], (V_CMP_NE_U32_e64 0, (S_AND_B32 1, $a))>,
+  Do<[Mask, Vgpr32], (V_CMP_NE_U32_e64 0, (V_AND_B32_e32 1, $a))>,
   Rewrite<(Vgpr16 (G_TRUNC (G_LSHR Vgpr32:$a, 16))), (COPY (hi16 $a)), needs = [True16]>,
   Do<[Vgpr16, InVgpr], (COPY (lo16 $a)), needs = [True16]>,
   Do<[V<SizeUpTo<15>>, Vgpr16], (REG_SEQUENCE $a, lo16, (vgpr_16 (IMPLICIT_DEF)), hi16), needs = [True16]>,

@@ -80,6 +80,12 @@ def S_ADD_PAIR : Macro<(ins $a, $b), (do
   (set $low, (live (S_ADD_U32 $a_low, $b_low))),
   (REG_SEQUENCE $low, sub0, (S_ADDC_U32 $a_high, $b_high), sub1))>;
 
+// Each half of a constant fits its instruction as a literal.
+def S_ADD_CONSTANT_PAIR : Macro<(ins $a, $n), (do
+  (set $a_low, (LOW $a)), (set $a_high, (HIGH $a)),
+  (set $low, (live (S_ADD_U32 $a_low, (as_signed $n, 32)))),
+  (REG_SEQUENCE $low, sub0, (S_ADDC_U32 $a_high, (shift_right $n, 32)), sub1))>;
+
 let Module = "select::sequences" in
 def end_carries : Action<(ins $sum), "marks the carry into $sum as its last use, and the carry out as unused">;
 
@@ -152,6 +158,7 @@ def select_add : Selects<[G_ADD, G_PTR_ADD], [
           (do (set $sum, LaneMaskNotExec:$carry, (V_ADD_CO_U32_e64 $a, $b)), $sum)>,
   Rewrite<(VectorWord (self $a, NoVector:$b)), (V_ADD_CO_U32_e64 $a, $b)>,
   Rewrite<(ScalarPair (self $a, $b)), (S_ADD_U64 $a, $b)>,
+  Rewrite<(ScalarPair (self $a, (imm $n))), (S_ADD_CONSTANT_PAIR $a, $n)>,
   Rewrite<(ScalarPair (self $a, $b)), (S_ADD_PAIR $a, $b)>,
   Rewrite<(VectorPair (self $a, $b)), (V_LSHL_ADD_U64_e64 $a, 0, $b)>,
   Rewrite<(VectorPair (self $a, $b)), (V_ADD_PAIR $a, $b)>,
