@@ -24,9 +24,16 @@ pub struct Outcome<'a> {
     pub memory: Memory,
 }
 
-/// The undefined bits of a NaN: all but its exponent.
-pub fn nan_bits(format: FloatFormat) -> u64 {
-    mask(format.bits()) & !format.encode(f64::INFINITY)
+/// The undefined bits of a computed NaN: all but its exponent and the highest set bit of its fraction. Whatever they
+/// hold, it is a NaN, so an integer that happens to have the same undefined bits is not misread.
+pub fn nan_bits(format: FloatFormat, nan: u64) -> u64 {
+    let exponent: u64 = format.encode(f64::INFINITY);
+    let fraction: u64 = nan & mask(exponent.trailing_zeros());
+    mask(format.bits()) & !exponent & !fraction.checked_ilog2().map_or(0, |highest| 1 << highest)
+}
+
+pub fn is_any_nan(number: Num, format: FloatFormat) -> bool {
+    number.undef == nan_bits(format, number.value) && format.decode(number.value).is_nan()
 }
 
 /// Undefined low bits mark an inexact float, whose error may carry into the bits above them.
@@ -49,15 +56,10 @@ fn allows(index: i64, expected: &dyn Fn(i64) -> Num, found: &dyn Fn(i64) -> Num)
         })
     };
     let (wanted, given): (Num, Num) = (expected(index), found(index));
-    if (wanted.value ^ given.value) & !wanted.undef != 0 {
-        return floats()
-            .any(|(format, [a, b])| is_inexact(a, format.bits()) && a.value.abs_diff(b.value) <= a.undef + 1);
-    }
-    // Any NaN will do for another, but an infinity will not.
-    wanted.undef == 0
-        || wanted.value == given.value
-        || !floats().any(|(format, [a, b])| {
-            a.undef == nan_bits(format) && format.decode(a.value).is_nan() && format.decode(b.value).is_infinite()
+    (wanted.value ^ given.value) & !wanted.undef == 0
+        || floats().any(|(format, [a, b])| {
+            (is_inexact(a, format.bits()) && a.value.abs_diff(b.value) <= a.undef + 1)
+                || (is_any_nan(a, format) && format.decode(b.value).is_nan())
         })
 }
 

@@ -73,9 +73,19 @@ impl Launch {
         })
     }
 
+    /// For a dword of `$private_rsrc_reg`, the SGPR in which the function is given that part of its descriptor.
+    fn behind_placeholder(&self, dword: PhysReg) -> Option<u32> {
+        let placeholder: PhysReg = PhysReg::from_name("private_rsrc_reg").filter(|reg| reg.overlaps(dword))?;
+        let given: PhysReg = self.arguments.iter().find(|argument| argument.0 == "privateSegmentBuffer")?.1.reg?;
+        Some(given.index() + dword.index() - placeholder.index())
+    }
+
     /// The dword of a physical register on entry.
     pub fn input(&self, file: RegFile, index: u32, item: u32) -> u32 {
         let here: PhysReg = PhysReg::new(file, index, 1);
+        if let Some(given) = self.behind_placeholder(here) {
+            return self.input(RegFile::Sgpr, given, item);
+        }
         let parts = self.arguments.iter().filter_map(|(name, Argument { reg, mask, .. })| {
             let first: u32 = reg.filter(|reg| reg.overlaps(here))?.index();
             Some(

@@ -4,7 +4,7 @@
 //! narrower floats. An inexact value carries its error as undefined low bits.
 
 use crate::mir::{FloatFormat, FloatMode, sign_extend};
-use crate::sim::compare::{is_inexact, nan_bits};
+use crate::sim::compare::{is_any_nan, is_inexact, nan_bits};
 use crate::sim::number::{Num, mask};
 
 const QUIET: u64 = 1 << 51;
@@ -142,7 +142,7 @@ pub fn settle(inputs: &[(Num, Kind)], to: Kind, evaluate: impl Fn([f64; 3]) -> (
     let result: u64 = to.encode(value);
     for (index, (bits, kind)) in inputs.iter().enumerate().take(3).filter(|input| !input.1.0.is_defined()) {
         match kind.format() {
-            Some(format) if bits.undef == nan_bits(format) && centre[index].is_nan() => {}
+            Some(format) if is_any_nan(*bits, format) => {}
             Some(format) if is_inexact(*bits, format.bits()) => {
                 let size: u64 = bits.value & mask(format.bits() - 1);
                 for nearby in [size.saturating_sub(bits.undef), size + bits.undef] {
@@ -162,7 +162,7 @@ pub fn settle(inputs: &[(Num, Kind)], to: Kind, evaluate: impl Fn([f64; 3]) -> (
         }
     }
     let undef: u64 = match to {
-        Kind::Real(format) if error == 0.0 && value.is_nan() => nan_bits(format),
+        Kind::Real(format) if error == 0.0 && value.is_nan() => nan_bits(format, result),
         _ if error == 0.0 => 0,
         Kind::Real(format) if error < value.abs() / 8.0 && round(format, value.abs() + error).is_finite() => {
             let steps: u64 = format.encode(value.abs()) - format.encode(value.abs() - error) + 1;
