@@ -2,7 +2,7 @@
 
 use crate::builtin::{class, condition, constant, op};
 use crate::engine::Cx;
-use crate::mir::{Access, CallingConvention, Global, MemOperand, Operand, VReg, ops};
+use crate::mir::{Access, CallingConvention, Flags, Global, InstId, MemOperand, Operand, VReg, ops};
 use crate::primitives::{PhysReg, Ty};
 
 fn name<'a>(cx: &'a Cx<'_>, symbol: Operand) -> Option<&'a str> {
@@ -88,6 +88,18 @@ pub fn load_invariant(cx: &mut Cx<'_>, ty: Ty, address: VReg) -> Option<VReg> {
     let value: VReg = cx.f.new_reg(ty);
     cx.emit_access(op::G_LOAD, ops![value], ops![address], memory);
     Some(cx.f.resolve(value))
+}
+
+pub fn flags_of(cx: &Cx<'_>, x: VReg) -> u32 {
+    cx.def(x).map_or(0, |def| cx.f[def].flags.0)
+}
+
+pub fn flagged_offset(cx: &mut Cx<'_>, base: VReg, offset: VReg, flags: u32) -> VReg {
+    let sum: VReg = cx.f.new_reg(cx.ty(base));
+    let inst: InstId = cx.create(op::G_PTR_ADD, ops![sum], ops![base, offset]);
+    cx.f[inst].flags = Flags(flags);
+    cx.submit(inst);
+    cx.f.resolve(sum)
 }
 
 pub fn stack_pointer(cx: &Cx<'_>) -> Option<PhysReg> {

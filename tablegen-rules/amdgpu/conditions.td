@@ -30,6 +30,10 @@ def BeforeGfx10 : Named<"a GPU before gfx10", [Not<Gfx10Up>]>;
 def BeforeGfx11 : Named<"a GPU before gfx11", [Not<Gfx11Up>]>;
 def BeforeGfx12 : Named<"a GPU before gfx12", [Not<Gfx12Up>]>;
 
+// An older GPU has no encoding for these, whatever its features ask for.
+def Has16BitInsts : Named<"the feature `16-bit-insts`", [Asks16BitInsts, Gfx8Up]>;
+def PackedInsts : Named<"the feature `vop3p`", [AsksPackedInsts, Gfx9Up]>;
+
 // A 16-bit instruction has three forms: before gfx11, and from then on with halves of VGPRs or whole ones.
 def Plain16 : Named<"16-bit instructions as gfx8 to gfx10 have them", [Has16BitInsts, Not<True16Insts>]>;
 def True16 : Named<"16-bit registers (the feature `real-true16`)", [True16Insts, RealTrue16]>;

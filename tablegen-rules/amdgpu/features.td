@@ -8,7 +8,7 @@ def Gfx103Up : Feature<"gfx10-3-insts", "gfx10.3 or later">;
 def Gfx11Up : Feature<"gfx11-insts", "gfx11 or later">;
 def Gfx12Up : Feature<"gfx12-insts", "gfx12 or later">;
 
-def Has16BitInsts : Feature<"16-bit-insts">;
+def Asks16BitInsts : Feature<"16-bit-insts">;
 def HasA16 : Feature<"a16">;
 def AddNoCarryInsts : Feature<"add-no-carry-insts">;
 def ApertureRegs : Feature<"aperture-regs">;
@@ -139,7 +139,7 @@ def VgprAlign2 : Feature<"vgpr-align2">;
 def VgprIndexMode : Feature<"vgpr-index-mode">;
 def VmemToLdsLoadInsts : Feature<"vmem-to-lds-load-insts">;
 def Vop3Literal : Feature<"vop3-literal">;
-def PackedInsts : Feature<"vop3p">;
+def AsksPackedInsts : Feature<"vop3p">;
 def AsksWave64 : Feature<"wavefrontsize64">;
 def Xf32Insts : Feature<"xf32-insts">;
 // Code must allow for the replay of faulting accesses wherever the GPU can do that, unless told otherwise.

@@ -18,7 +18,7 @@ def gfx703 : Like<gfx700, adds = [SixteenLdsBanks], aliases = ["kabini", "mullin
 def gfx704 : Like<gfx700, aliases = ["bonaire"]>;
 def gfx705 : Like<gfx700, adds = [SixteenLdsBanks]>;
 def gfx802 : Like<gfx700,
-  adds = [FastDenormalF32, Gfx8Up, Has16BitInsts, HasDpp, HasSdwa, IntClampInsts, Inv2piInlineImm, SMemrealtime,
+  adds = [FastDenormalF32, Gfx8Up, Asks16BitInsts, HasDpp, HasSdwa, IntClampInsts, Inv2piInlineImm, SMemrealtime,
     UnpackedD16Vmem, VgprIndexMode],
   drops = [AtomicFminFmaxFlatF32, AtomicFminFmaxFlatF64, AtomicFminFmaxGlobalF32, AtomicFminFmaxGlobalF64],
   aliases = ["iceland", "tonga"]>;
@@ -31,7 +31,7 @@ def gfx810 : Like<gfx802,
   aliases = ["stoney"]>;
 def gfx900 : Like<gfx801,
   adds = [AddNoCarryInsts, ApertureRegs, CvtNormInsts, CvtPknormVop3Insts, FlatGlobalInsts, FlatInstOffsets,
-    FlatScratchInsts, Gfx9Up, HasA16, ImageGather4D16Bug, MadMixInsts, NegativeScratchOffsetBug, PackedInsts, R128A16,
+    FlatScratchInsts, Gfx9Up, HasA16, ImageGather4D16Bug, MadMixInsts, NegativeScratchOffsetBug, AsksPackedInsts, R128A16,
     UnalignedDsAccess, UnalignedScratchAccess, VmemToLdsLoadInsts],
   drops = [HasMovrel, MimgR128, TrigReducedRange, UnpackedD16Vmem],
   aliases = ["gfx902", "gfx909", "gfx90c"]>;

@@ -82,8 +82,9 @@ def : ClassFor<sgpr, Between<by_bits, 33, 64>, sreg_64>;
 def : ClassFor<vgpr, Size<16>, vgpr_16, [True16]>;
 def : ClassFor<vgpr, SizeUpTo<32>, vgpr_32>;
 def : ClassFor<agpr, SizeUpTo<32>, agpr_32>;
+// A value between two widths of class leaves the end of the wider one unused.
 foreach width = tuple_widths in {
-  defvar fits = Between<by_bits, !sub(width, 31), width>;
+  defvar fits = Between<by_bits, !cond(!eq(width, 512) : 385, !eq(width, 1024) : 513, true : !sub(width, 31)), width>;
   if !gt(width, 64) then
     def : ClassFor<sgpr, fits, !cast<RegisterClass>("sgpr_"#width)>;
   def : ClassFor<vgpr, fits, !cast<RegisterClass>("vreg_"#width)>;

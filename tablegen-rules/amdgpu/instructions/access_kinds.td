@@ -45,6 +45,7 @@ class AtomicOperation<Opcode generic, Kind value, int width, string flat, string
   list<Condition> FlatNeeds = [];
   list<Condition> GlobalNeeds = [];
   // Some GPUs have only the form that returns nothing.
+  bit MayLackResult = 0;
   list<Condition> GlobalNeedsToReturn = GlobalNeeds;
   list<Condition> DsNeeds = [];
   // The newer ones have no form that reads m0, and so cannot reach the global data share.
@@ -81,7 +82,7 @@ foreach name = ["MIN", "MAX"] in {
   def atomic_#!tolower(name)#_f64 : AtomicOperation<generic, s64, 64, name#"_F64", name, "F64">;
 }
 let FlatNeeds = [FlatAtomicFaddF32Inst], GlobalNeeds = [AtomicFaddNoRtnInsts],
-    GlobalNeedsToReturn = [AtomicFaddRtnInsts], DsNeeds = [Gfx8Up] in
+    GlobalNeedsToReturn = [AtomicFaddRtnInsts], MayLackResult = 1, DsNeeds = [Gfx8Up] in
 def atomic_add_f32 : AtomicOperation<G_ATOMICRMW_FADD, s32, 32, "ADD_F32", "ADD", "F32">;
 
 let HasM0Form = 0 in {
@@ -90,7 +91,7 @@ let HasM0Form = 0 in {
   def atomic_add_f64 : AtomicOperation<G_ATOMICRMW_FADD, s64, 64, "ADD_F64", "ADD", "F64">;
   let FlatNeeds = [AtomicFlatPkAdd16Insts], DsNeeds = [AtomicDsPkAdd16Insts],
       GlobalNeeds = [AnyOf<[AtomicBufferGlobalPkAddF16NoRtnInsts, AtomicBufferGlobalPkAddF16Insts]>],
-      GlobalNeedsToReturn = [AtomicBufferGlobalPkAddF16Insts] in
+      GlobalNeedsToReturn = [AtomicBufferGlobalPkAddF16Insts], MayLackResult = 1 in
   def atomic_add_v2f16 : AtomicOperation<G_ATOMICRMW_FADD, v2s16, 32, "PK_ADD_F16", "PK_ADD", "F16">;
   let FlatNeeds = [Gfx12Up], GlobalNeeds = [Gfx12Up], DsNeeds = [Gfx12Up] in
   def atomic_sub_if_fits : AtomicOperation<G_ATOMICRMW_USUB_COND, s32, 32, "COND_SUB_U32", "COND_SUB", "U32">;

@@ -4,7 +4,7 @@ foreach operation = atomic_operations in
   def legal_#operation : Legalize<[operation.Operation], !listconcat([
     Legal<[operation.Value, p1], operation.GlobalNeedsToReturn>,
     Legal<[operation.Value, p0], operation.FlatNeeds>,
-  ], !if(!eq(!size(!listremove(operation.GlobalNeeds, operation.GlobalNeedsToReturn)), 0), []<Row>, [
+  ], !if(!not(operation.MayLackResult), []<Row>, [
     Legal<[operation.Value, p1], operation.GlobalNeeds, [(is_unused $dst)]>,
   ]), !if(!empty(operation.Ds), []<Row>, [
     Legal<[operation.Value, !if(operation.HasM0Form, DsPointer, Both<[p3]>)], operation.DsNeeds>,

@@ -19,4 +19,7 @@ def restore_stack : Selects<[G_STACKRESTORE], [
 let Module = "amdgpu::addresses" in
 def lds_bytes : Function<(ins), "the size of the function's LDS variables">;
 
-def select_static_lds_size : Select<(amdgcn_groupstaticsize), (S_MOV_B32 (lds_bytes))>;
+def select_static_lds_size : Selects<[amdgcn_groupstaticsize], [
+  Rewrite<(InVgpr (self)), (V_MOV_B32_e32 (lds_bytes))>,
+  Do<[], (S_MOV_B32 (lds_bytes))>,
+]>;

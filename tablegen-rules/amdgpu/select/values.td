@@ -22,7 +22,7 @@ def select_undef : Select<(G_IMPLICIT_DEF), (IMPLICIT_DEF)>;
 def select_phi : Selects<[G_PHI], [Do<[], (with_opcode PHI)>]>;
 
 def select_constant : Selects<[G_CONSTANT, G_FCONSTANT], [
-  Do<[Mask], (S_MOV_MASK $value)>,
+  Do<[Mask], (LaneMaskNotExec (S_MOV_MASK $value))>,
   Do<[S<SizeUpTo<32>>], (S_MOV_B32 $value)>,
   Do<[Sgpr64], (S_MOV_B64 $value), when = [(is_inline $value, 64)]>,
   Do<[S<Size<64>>], (S_MOV_B64_IMM_PSEUDO $value)>,

@@ -9,10 +9,23 @@ def and_chain : ChainOfConstants<G_AND, bit_and>;
 def or_chain : ChainOfConstants<G_OR, bit_or>;
 def xor_chain : ChainOfConstants<G_XOR, bit_xor>;
 
+let Module = "amdgpu::addresses" in {
+  def flags_of : Function<(ins $x), "the flags of the instruction that defines $x">;
+  def flagged_offset : Action<(ins $base, $offset, $flags), "a G_PTR_ADD with the flags $flags">;
+}
+// The flags of a pointer sum that let an access take its constant as an offset.
+def bounds_of : Macro<(ins $sum), (bit_and (flags_of $sum), (bit_or nuw, inbounds))>;
+
 // Constants move outwards, where an access can take them as its offset.
 def offset_chain : Combines<[G_PTR_ADD], [
-  Rewrite<(G_PTR_ADD (G_PTR_ADD $base, (imm $first)), (imm $second):$offset),
-          (G_PTR_ADD $base, (as $offset, (plus $first, $second)))>,
+  Rewrite<(set $outer, (G_PTR_ADD (G_PTR_ADD $base, (imm $first)):$inner, (imm $second):$offset)),
+          (flagged_offset $base, (as $offset, (G_CONSTANT (plus $first, $second))),
+                          (bit_and (bounds_of $outer), (bounds_of $inner)))>,
+  // If nothing wraps, the new sum lies between the base and the result.
+  Rewrite<(set $outer, (G_PTR_ADD $base, (once (G_ADD $index, (imm $bytes):$offset)):$sum)),
+          (do (set $flags, (bounds_of $outer)),
+              (flagged_offset (flagged_offset $base, $index, $flags), $offset, $flags)),
+          [(flagged nuw), (def_flagged $sum, nuw)]>,
   Rewrite<(G_PTR_ADD $base, (once (G_ADD $index, (imm $bytes):$offset))),
           (G_PTR_ADD (G_PTR_ADD $base, $index), $offset)>,
 ]>;

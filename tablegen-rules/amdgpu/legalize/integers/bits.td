@@ -87,10 +87,13 @@ foreach sign = both_signs in {
   ]>;
 
   defvar extract = sign.BitField;
+  defvar shift = sign.ShiftRight;
   def legal_#sign.Lower#bfe : Legalize<[!cast<Opcode>("amdgcn_"#sign.Lower#"bfe")], [
-    Rewrite<(self s32:$a, (imm $at), (imm $count)), (extract $a, $at, $count),
-            [(within $at, 0, 31), (within $count, 1, 31), (less (plus $at, $count), 33)]>,
+    Rewrite<(self WordOrPair:$a, (imm $at), (imm $count)), (extract $a, $at, $count),
+            [(within $count, 1, (minus (width $a), 1)), (within $at, 0, (minus (width $a), $count))]>,
     Legal<[s32]>,
-    Do<[s64], (G_SELECT (G_ICMP int_eq, $count, 0), 0, (extract $a, $at, $count))>,
+    // Only six bits of each number count, and a field may reach past the end.
+    Do<[s64], (do (set $bits, (G_AND $count, 63)),
+                  (G_SELECT (G_ICMP int_eq, $bits, 0), 0, (extract (shift $a, (G_AND $at, 63)), (s32 0), $bits)))>,
   ]>;
 }
