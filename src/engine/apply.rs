@@ -41,23 +41,28 @@ impl<'a> Cx<'a> {
     #[inline]
     pub(super) fn open_frame(&mut self) -> usize {
         if self.slots.len() < self.top + FRAME {
+            std::hint::cold_path();
             self.slots.resize(self.top + FRAME, Operand::None);
         }
         std::mem::replace(&mut self.base, self.top)
     }
 
     /// Fills the first slots with the root's operands.
-    #[inline]
+    #[inline(always)]
     pub(super) fn load_root(&mut self) {
         let inst: &Inst = &self.f[self.focus.root];
         let operands: &[Operand] = inst.operands.of(&self.f.operands);
         let declared: usize = inst.results.min(self.tables[inst.opcode].results.into()).into();
         let slots: &mut [Operand] = &mut self.slots[self.base..self.base + ROOT_SLOTS];
-        if declared == inst.results.into() {
-            slots.iter_mut().zip(operands).for_each(|(slot, operand)| *slot = *operand);
-        } else {
-            let shown = operands[..declared].iter().chain(&operands[inst.results.into()..]);
-            slots.iter_mut().zip(shown).for_each(|(slot, operand)| *slot = *operand);
+        // Copying a few too many needs no loop.
+        match self.f.operands[inst.operands.0 as usize..].first_chunk::<5>() {
+            Some(first) if declared == inst.results.into() && operands.len() <= first.len() => {
+                slots[..first.len()].copy_from_slice(first)
+            }
+            _ => {
+                let shown = operands[..declared].iter().chain(&operands[inst.results.into()..]);
+                slots.iter_mut().zip(shown).for_each(|(slot, operand)| *slot = *operand);
+            }
         }
     }
 
@@ -105,10 +110,9 @@ impl<'a> Cx<'a> {
     #[inline(never)]
     fn replace_root(&mut self, entry: &Entry, first_late: usize) -> Applied<'a> {
         let (root, base, placed): (InstId, usize, usize) = (self.focus.root, self.base, self.out.len());
-        let has_room: bool = self.active.len() < MAX_DEPTH && self.f.operands.len() < self.budget;
-        // After a failure the output is thrown away, so a runaway expansion need not be followed.
-        if !has_room || (self.has_failed() && self.is_expanding() && self.is_known_failure()) {
-            return self.give_up();
+        if self.may_expand().is_none() {
+            self.place(root);
+            return Applied::Placed;
         }
         self.load_root();
         self.active.push(entry.rule);
@@ -138,16 +142,14 @@ impl<'a> Cx<'a> {
         applied
     }
 
-    #[cold]
-    fn give_up(&mut self) -> Applied<'a> {
-        let is_too_deep: bool = self.active.len() >= MAX_DEPTH;
-        self.fail::<()>(if is_too_deep {
-            "its rules expand each other without end"
-        } else {
-            "the function has grown too large"
-        });
-        self.place(self.focus.root);
-        Applied::Placed
+    #[inline]
+    fn may_expand(&mut self) -> Option<()> {
+        if self.active.len() >= MAX_DEPTH {
+            return self.fail("its rules expand each other without end");
+        }
+        self.room_to_grow()?;
+        // After a failure the output is thrown away, so a runaway expansion need not be followed.
+        (!self.has_failed() || !self.is_expanding() || !self.is_known_failure()).then_some(())
     }
 
     /// Fails if something still needs a result of the root.

@@ -96,8 +96,8 @@ pub struct Cx<'a> {
     pub reusable: FxHashMap<(VReg, u32), VReg>,
     /// What is known of the bits of each register, as far as rules have asked.
     pub known: Vec<Known>,
-    /// Instructions that the combiner has kept, by the hash of their work.
-    pub recent: Vec<InstId>,
+    /// The instructions of this block that the combiner has kept, by the hash of their work.
+    pub computed: FxHashMap<u64, InstId>,
     /// The stage's way to deal with an instruction. It sees those that rules build, too.
     pub(super) visit: fn(&mut Cx<'_>, InstId),
     pub log: &'a mut Log,
@@ -118,12 +118,12 @@ pub struct Cx<'a> {
     /// The answers of `class_for`, by bank and shape.
     classes: [[ClassId; Shape::COUNT]; Bank::ALL.len()],
     /// The function may grow to this many operands.
-    pub(super) budget: usize,
+    budget: usize,
 }
 
 const NO_RULE: RuleId = RuleId(u16::MAX);
 /// A stage may add this many operands, and this many for each that it started with.
-const GROWTH: (usize, usize) = (8 << 20, 64);
+const GROWTH: (usize, usize) = (4 << 20, 8);
 
 impl<'a> Cx<'a> {
     pub fn new(f: Function, target: &'a Subtarget<'a>, cfg: &'a Cfg, linked: Linked, log: &'a mut Log) -> Cx<'a> {
@@ -142,20 +142,20 @@ impl<'a> Cx<'a> {
             divergence: Divergence::default(),
             focus: Focus::default(),
             block: BlockId::default(),
-            out: Vec::new(),
+            out: Vec::with_capacity(256),
             upcoming: None,
             may_defer: false,
             waterfalls: Vec::new(),
             reusable: FxHashMap::default(),
             known: Vec::new(),
-            recent: Vec::new(),
+            computed: FxHashMap::default(),
             phis: Vec::new(),
             phi_inputs: Vec::new(),
-            slots: Vec::new(),
+            slots: Vec::with_capacity(1024),
             base: 0,
             top: 0,
             late: Vec::new(),
-            active: Vec::new(),
+            active: Vec::with_capacity(32),
             constants: FxHashMap::default(),
             unmerges: FxHashMap::default(),
         }
@@ -224,11 +224,18 @@ impl<'a> Cx<'a> {
         outcome
     }
 
+    /// Fails if the function has outgrown its limit. An action whose work is more than linear asks as it goes.
+    #[inline]
+    pub fn room_to_grow(&mut self) -> Option<()> {
+        if self.f.operands.len() < self.budget { Some(()) } else { self.fail("the function has grown too large") }
+    }
+
     pub fn has_failed(&self) -> bool {
         !self.log.failures.is_empty()
     }
 
     /// Gives up on the root, for a reason that a remark will show. Returns `None`, for an action to pass on.
+    #[cold]
     pub fn fail<T>(&mut self, cause: impl Into<String>) -> Option<T> {
         self.record_failure(self.focus.root, Some(cause.into()), Vec::new());
         None
