@@ -10,11 +10,15 @@ use crate::target::Subtarget;
 const NUMBERS: [i64; 30] = [
     0, 0, 0, 0, 1, 1, -1, 2, 3, 4, 5, 7, 8, 15, 16, 24, 31, 32, 33, 40, 63, 64, 255, -16, 4096, 0xffff, 0xff_ffff, 1 << 31, 0xffff_ffff, 1 << 32,
 ];
+const FLAGS: [Flags; 7] =
+    [Flags::NONE, Flags::NONE, Flags::FAST_MATH, Flags::NNAN, Flags::NINF, Flags::CONTRACT, Flags::NUW];
 const REALS: [f64; 7] = [0.0, -0.0, 1.0, -1.0, 0.5, 2.0, 0.25];
 
 #[derive(Clone, Default)]
 struct Demand {
     kinds: Vec<KindId>,
+    /// The size of the machine operand that it becomes.
+    dwords: Option<u32>,
     /// The opcode, the result, and the demands on the inputs.
     def: Option<(Opcode, u8, Vec<usize>)>,
     is_constant: bool,
@@ -26,8 +30,10 @@ struct Demand {
 pub struct Deriver<'a> {
     target: &'a Subtarget<'a>,
     stage: Stage,
-    /// Where the inputs come from, if that is not left to chance.
-    file: Option<RegFile>,
+    /// No register has a bank, and each input that may be is copied from an SGPR.
+    is_bare: bool,
+    /// Free types are `s32` and free immediates 0, or an instruction with many operands would hardly ever be valid.
+    is_plain: bool,
     random: u64,
     function: Function,
     demands: Vec<Demand>,
@@ -38,14 +44,26 @@ pub struct Deriver<'a> {
 }
 
 impl<'a> Deriver<'a> {
-    pub fn new(target: &'a Subtarget<'a>, info: &FunctionInfo, stage: Stage, file: Option<RegFile>, seed: u64) -> Self {
+    pub fn new(target: &'a Subtarget<'a>, info: &FunctionInfo, stage: Stage, is_bare: bool, seed: u64) -> Self {
         let mut function = Function::default();
         function.info = info.clone();
         let layout = vec![function.new_block(), function.new_block()];
         function[layout[0]].successors.push((layout[1], 0));
         function.set_layout(layout);
         let (demands, slots) = (vec![Demand::default(); 256], std::array::from_fn(|slot| slot));
-        Deriver { target, stage, file, random: seed, function, demands, slots, inputs: None, next_register: 0 }
+        let is_plain = is_bare && seed >> 40 & 3 == 0;
+        Deriver {
+            target,
+            stage,
+            is_bare,
+            is_plain,
+            random: seed,
+            function,
+            demands,
+            slots,
+            inputs: None,
+            next_register: 0,
+        }
     }
 
     fn below(&mut self, limit: usize) -> usize {
@@ -94,6 +112,14 @@ impl<'a> Deriver<'a> {
                     self.slots[base + usize::from(first)] = at(value);
                     let case = self.pick(&cases)?;
                     self.collect(case.matching, base + usize::from(first))?;
+                    self.collect(case.emit, base + usize::from(first))?;
+                }
+                Step::Build { opcode, args, needs, .. } if self.target.has(needs) => {
+                    for (arg, OperandDef(_, role)) in args.of(&tables.args).iter().zip(tables.operands_of(opcode)) {
+                        if let (Arg::At(slot) | Arg::Root(slot), Role::OfClass(class)) = (*arg, *role) {
+                            self.demands[at(slot)].dwords = Some(u32::from(tables[class].bits).div_ceil(32));
+                        }
+                    }
                 }
                 _ => {}
             }
@@ -114,15 +140,17 @@ impl<'a> Deriver<'a> {
         inst
     }
 
+    fn keep_alive(&mut self, value: Operand) {
+        let user = self.add(op::S_NOP, &[], ops![0]);
+        self.function.add_implicit(user, value.with_flags(RegFlags::NONE));
+    }
+
     /// A type for all the operands of one role.
-    fn choose_type(&mut self, mut kinds: Vec<KindId>, role: Role, name: &str) -> Option<Ty> {
+    fn choose_type(&mut self, mut kinds: Vec<KindId>, dwords: Option<u32>, role: Role, name: &str) -> Option<Ty> {
         kinds.extend(if let Role::OfKind(kind) = role { Some(kind) } else { None });
-        let rare = [7, 33, 65, 160, 192, 1024, 2048].map(Ty::scalar).into_iter().chain([
-            Ty::pointer(1).times(2),
-            Ty::pointer(3).times(2),
-            Ty::S8.times(3),
-            Ty::S32.times(33),
-        ]);
+        let rare = ([7, 33, 65, 160, 192, 1024, 2048].map(Ty::scalar).into_iter())
+            .chain([7, 9, 10, 11, 13, 33].map(|count| Ty::S32.times(count)))
+            .chain([Ty::pointer(7), Ty::pointer(1).times(2), Ty::pointer(3).times(2), Ty::S8.times(3)]);
         let exact = kinds.iter().filter_map(|kind| self.target.tables.exact_type(*kind));
         let mut types: Vec<Ty> = Shape::COMMON[1..]
             .iter()
@@ -131,10 +159,14 @@ impl<'a> Deriver<'a> {
             .chain(exact)
             .filter(|ty| kinds.iter().all(|kind| self.target.type_is(*ty, *kind)))
             .collect();
+        if types.iter().any(|ty| Some(ty.dwords()) == dwords) && self.below(8) > 0 {
+            types.retain(|ty| Some(ty.dwords()) == dwords);
+        }
         let usual: Vec<Ty> = match role {
             _ if ["address", "base", "to", "from"].contains(&name) && self.below(8) > 0 => {
                 types.iter().copied().filter(|ty| ty.is_pointer()).collect()
             }
+            _ if self.is_plain && !(name == "dst" && self.below(2) == 0) => vec![Ty::S32],
             Role::Typed(_, usual) if !usual.is_none() && self.below(2) > 0 => vec![usual],
             _ => [Ty::S32, Ty::S32, Ty::S64, Ty::S16, Ty::S1].into_iter().take(self.below(3) * 3).collect(),
         };
@@ -152,7 +184,7 @@ impl<'a> Deriver<'a> {
             .filter(|bank| allowed & bank.bit() != 0 && (*bank != Bank::Vcc || ty == Ty::S1))
             .collect();
         let reg = self.function.new_reg(ty);
-        if self.stage == Stage::Select || allowed & Bank::None.bit() == 0 {
+        if !self.is_bare && (self.stage == Stage::Select || allowed & Bank::None.bit() == 0) {
             self.function[reg].bank =
                 if banks.contains(&usual) && self.below(4) > 0 { usual } else { self.pick(&banks)? };
         }
@@ -185,6 +217,13 @@ impl<'a> Deriver<'a> {
                 self.function.lanes.extend(picks);
                 Operand::Lanes(Span(self.function.lanes.len() as u32 - result.lanes(), result.lanes()))
             }
+            (_, "object") if opcode == op::G_FRAME_INDEX => {
+                Operand::Frame { is_fixed: false, index: 0, spelling: self.function.add_text("%stack.0") }
+            }
+            (_, "object") => {
+                Operand::Symbol { name: self.function.add_text("@object"), relocation: self.pick(&[0, 8])?, offset: 0 }
+            }
+            _ if self.is_plain => i64::from(name == "dmask").into(),
             _ => self.pick(&NUMBERS)?.into(),
         })
     }
@@ -199,7 +238,8 @@ impl<'a> Deriver<'a> {
         self.demands[demand].value = Some(reg.into());
         if let Some((opcode, result, inputs)) = def {
             self.instruction(opcode, Some((result.into(), reg)), &[], &inputs, depth + 1)?;
-        } else if is_constant || literal.is_some() || (self.file.is_none() && self.below(8) == 0) {
+            (self.below(6) == 0).then(|| self.keep_alive(reg.into()));
+        } else if is_constant || literal.is_some() || (!self.is_bare && self.below(8) == 0) {
             let is_float = self.below(4) == 0;
             let (number, element) = (
                 self.number(literal, ty.element_bits(), is_float)?,
@@ -247,15 +287,9 @@ impl<'a> Deriver<'a> {
         };
         let mut types: Vec<(Role, Ty)> =
             given.iter().map(|(index, reg)| (def(*index).1, self.function[*reg].ty)).collect();
-        let mut usual = match (given, self.file) {
-            (Some((_, reg)), _) if self.function[reg].bank != Bank::None => self.function[reg].bank,
-            (_, Some(file)) => {
-                if file == RegFile::Sgpr {
-                    Bank::Sgpr
-                } else {
-                    Bank::Vgpr
-                }
-            }
+        let mut usual = match given {
+            Some((_, reg)) if self.function[reg].bank != Bank::None => self.function[reg].bank,
+            _ if self.is_bare => Bank::Sgpr,
             _ => self.pick(&[Bank::Sgpr, Bank::Vgpr])?,
         };
         let mut operands: Vec<Operand> = Vec::new();
@@ -268,9 +302,10 @@ impl<'a> Deriver<'a> {
             }
             let alike = (0..demands.len())
                 .filter(|other| *other == index || (def(*other).1 == role && matches!(role, Role::Typed(..))));
-            let kinds = alike.flat_map(|other| self.demands[demands[other]].kinds.clone()).collect();
+            let kinds = alike.clone().flat_map(|other| self.demands[demands[other]].kinds.clone()).collect();
+            let dwords = alike.filter_map(|other| self.demands[demands[other]].dwords).next();
             let known = types.iter().find(|pair| pair.0 == role && !matches!(role, Role::OfKind(_))).map(|pair| pair.1);
-            let ty = known.or_else(|| self.choose_type(kinds, role, name))?;
+            let ty = known.or_else(|| self.choose_type(kinds, dwords, role, name))?;
             types.push((role, ty));
             operands.push(match given {
                 Some((position, reg)) if position == index => reg.into(),
@@ -298,8 +333,7 @@ impl<'a> Deriver<'a> {
             inputs = vec![inputs[0]; (first.bits() / last.bits()).max(2) as usize];
         }
         let inst = self.add(opcode, &results, &inputs);
-        self.function[inst].flags =
-            self.pick(&[Flags::NONE, Flags::NONE, Flags::FAST_MATH, Flags::NNAN, Flags::CONTRACT, Flags::NUW])?;
+        self.function[inst].flags = self.pick(&FLAGS)?;
         if tables.is(opcode, property::MAY_LOAD.or(property::MAY_STORE)) {
             let access = if tables.is(opcode, property::MAY_LOAD) { Access::LOAD } else { Access::STORE }
                 .or(self.pick(&[Access(0), Access::INVARIANT])?);
@@ -322,14 +356,14 @@ impl<'a> Deriver<'a> {
     /// The function, and the line of the instruction that the entry is meant to match.
     pub fn derive(mut self, opcode: Opcode, entry: &Entry) -> Option<(Function, u32)> {
         self.collect(entry.matching, 0)?;
+        self.collect(entry.emit, 0)?;
         let tables = self.target.tables;
         let (results, declared) = (usize::from(tables[opcode].results), tables.operands_of(opcode).len());
         let slots: Vec<usize> = (0..self.inputs.map_or(declared, |inputs| results + inputs)).collect();
         let root = self.instruction(opcode, None, &slots[..results], &slots[results..], 0)?;
-        let used = if self.file.is_none() && self.below(4) == 0 { results.saturating_sub(1) } else { usize::MAX };
+        let used = if !self.is_bare && self.below(4) == 0 { results.saturating_sub(1) } else { usize::MAX };
         for result in self.function.results(root).to_vec().into_iter().take(used) {
-            let user = self.add(op::S_NOP, &[], ops![0]);
-            self.function.add_implicit(user, result.with_flags(RegFlags::NONE));
+            self.keep_alive(result);
         }
         let line = self.function[root].line;
         Some((self.function, line))

@@ -132,6 +132,24 @@ fn any_value_may_stand_for_an_undefined_one() {
 }
 
 #[test]
+fn a_partly_undefined_integer_is_not_taken_for_a_nan() {
+    let exponent = "%3:_(s32) = G_IMPLICIT_DEF\n    %4:_(s32) = G_CONSTANT i32 2139095040\n    %2:_(s32) = G_OR %3, %4";
+    let text = ADD.replace("%2:_(s32) = G_ADD %0, %1", exponent);
+    assert_eq!(verdict("def zero : Lower<(G_IMPLICIT_DEF), (is 0)>;", &text), Verdict::Passed);
+}
+
+#[test]
+fn any_nan_passes_for_another_but_an_infinity_does_not() {
+    let text =
+        ADD.replace("%2:_(s32) = G_ADD %0, %1", "%3:_(s32) = G_FCONSTANT float -1.0\n    %2:_(s32) = G_FSQRT %3");
+    let giving = |bits: u32| format!("def fixed : Lower<(G_FSQRT $a), (is {bits})>;");
+    for nan in [0x7fc0_0000, 0xffc1_2345, 0x7f80_0001] {
+        assert_eq!(verdict(&giving(nan), &text), Verdict::Passed);
+    }
+    assert_caught(&giving(0x7f80_0000), &text, Pass::Legalize);
+}
+
+#[test]
 fn an_unknown_instruction_is_named_and_never_passes() {
     let Verdict::NotChecked(reason) = verdict("", &ADD.replace("SI_RETURN", "S_MYSTERY 1\n    SI_RETURN")) else {
         panic!()

@@ -108,4 +108,4 @@ defvar scalar_commands = !listconcat(
   [amdgcn_s_barrier, amdgcn_s_barrier_signal, amdgcn_s_barrier_signal_isfirst, amdgcn_s_get_barrier_state,
    amdgcn_s_sendmsg, amdgcn_s_sendmsghalt, amdgcn_s_sendmsg_rtn, amdgcn_s_wait_event_export_ready, amdgcn_s_ttracedata,
    amdgcn_s_sleep_var, amdgcn_s_getreg, amdgcn_s_setreg, amdgcn_s_getpc, amdgcn_s_memtime, amdgcn_s_memrealtime,
-   amdgcn_s_get_waveid_in_workgroup, amdgcn_pops_exiting_wave_id, G_READCYCLECOUNTER, G_READSTEADYCOUNTER]);
+   amdgcn_s_get_waveid_in_workgroup, amdgcn_pops_exiting_wave_id]);

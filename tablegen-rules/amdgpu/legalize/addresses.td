@@ -52,8 +52,8 @@ def legal_global : Legalize<[G_GLOBAL_VALUE], [
   Do<[SizeUpTo<64>], (load_invariant $dst, (from_pc $object, got_low, got_high))>,
 ]>;
 
-def legal_object_address : Legalize<[G_FRAME_INDEX, G_BLOCK_ADDR, G_AMDGPU_WAVE_ADDRESS, amdgcn_groupstaticsize],
-                                    [Legal<>]>;
+def legal_object_address : Legalize<[G_FRAME_INDEX, G_AMDGPU_WAVE_ADDRESS, amdgcn_groupstaticsize],
+                                    [Legal<[Size<32>]>]>;
 
 //===-- The stack -----------------------------------------------------------===//
 

@@ -23,8 +23,8 @@ defm branch_if : ExecBranch<amdgcn_if, SI_IF>;
 defm branch_else : ExecBranch<amdgcn_else, SI_ELSE>;
 defm branch_loop : ExecBranch<amdgcn_loop, SI_LOOP>;
 
-def legal_branch : Legalize<[G_BR, G_BRINDIRECT, amdgcn_if, amdgcn_else, amdgcn_loop, amdgcn_if_break, amdgcn_end_cf],
-                            [Legal<>]>;
+def legal_branch : Legalize<[G_BR, amdgcn_if, amdgcn_else, amdgcn_loop, amdgcn_if_break, amdgcn_end_cf], [Legal<>]>;
+def legal_indirect_branch : Legalize<[G_BRINDIRECT], [Legal<[Both<[AnyPointer, Size<64>]>]>]>;
 def legal_brcond : Legalize<[G_BRCOND], [
   Legal<[Either<[s1, s32]>]>,
   Do<[AnyScalar], (G_BRCOND (bits_at $condition, 0, s1), $target)>,

@@ -39,7 +39,7 @@ def access_banks
   OnVector<>,
 ]>;
 
-def address_banks : Banks<[G_FRAME_INDEX, G_GLOBAL_VALUE, G_BLOCK_ADDR, G_AMDGPU_WAVE_ADDRESS, amdgcn_groupstaticsize,
+def address_banks : Banks<[G_FRAME_INDEX, G_GLOBAL_VALUE, G_AMDGPU_WAVE_ADDRESS, amdgcn_groupstaticsize,
                            G_FENCE], [Map<Always, [], Anywhere>]>;
 def stack_restore_banks : Banks<[G_STACKRESTORE], [Map<Always, [], Sgpr>]>;
 

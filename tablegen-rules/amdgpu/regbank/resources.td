@@ -31,7 +31,7 @@ def OffsetInLanes : Fragment<[
 
 foreach name = ["", "_UBYTE", "_SBYTE", "_USHORT", "_SSHORT"] in
   def s_buffer_load#!tolower(name)#_banks : Banks<[!cast<Opcode>("G_AMDGPU_S_BUFFER_LOAD"#name)], [
-    Map<Uniform, [], Sgpr>,
+    Map<Uniform, [], Sgpr, needs = !if(!empty(name), []<Condition>, [Gfx12Up])>,
     Do<[], (load_in_lanes !cast<Opcode>("G_AMDGPU_BUFFER_LOAD"#name), $voffset, $soffset, $constant),
        when = [(matches $offset, (OffsetInLanes $voffset, $soffset, $constant))]>,
   ]>;

@@ -62,7 +62,7 @@ foreach byte = 0...3 in
 def select_cvt_off : Select<(amdgcn_cvt_off_f32_i4 $a), (V_CVT_OFF_F32_I4_e64 $a)>;
 
 def select_pkrtz : Selects<[amdgcn_cvt_pkrtz], [
-  Do<[InSgpr], (S_CVT_PK_RTZ_F16_F32 $a, $b)>,
+  Do<[S<Size<32>>], (S_CVT_PK_RTZ_F16_F32 $a, $b)>,
   WithSources<2, InVgpr, V_CVT_PKRTZ_F16_F32>,
 ]>;
 def select_pknorm_i16 : Selects<[amdgcn_cvt_pknorm_i16], [WithSources<2, InVgpr, V_CVT_PKNORM_I16_F32>]>;
