@@ -16,6 +16,9 @@ fn default_class(cx: &mut Cx<'_>, reg: VReg) {
             std::hint::cold_path();
             cx.fail::<()>(format!("no register class holds `{}`, which is `{}({ty})`", cx.show(reg), bank.name()));
         }
+    } else if bank == Bank::Vcc && u32::from(cx.tables[class].bits) < cx.target.wave_size() {
+        std::hint::cold_path();
+        cx.fail::<()>(format!("`{}` is a lane mask, and its class has too few bits for the wave", cx.show(reg)));
     }
 }
 

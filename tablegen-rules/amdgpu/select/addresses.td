@@ -12,10 +12,14 @@ def select_wave_address : Selects<[G_AMDGPU_WAVE_ADDRESS], [
 
 def restore_stack : Selects<[G_STACKRESTORE], [
   Do<[], (set_stack_pointer $a), [UsesFlatScratch]>,
+  Rewrite<(self (G_AMDGPU_WAVE_ADDRESS $wave)), (set_stack_pointer (sreg_32 (COPY $wave)))>,
   Do<[], (set_stack_pointer (S_LSHL_B32 $a, wave_shift))>,
 ]>;
 
 let Module = "amdgpu::addresses" in
 def lds_bytes : Function<(ins), "the size of the function's LDS variables">;
 
-def select_static_lds_size : Select<(amdgcn_groupstaticsize), (S_MOV_B32 (lds_bytes))>;
+def select_static_lds_size : Selects<[amdgcn_groupstaticsize], [
+  Rewrite<(InVgpr (self)), (V_MOV_B32_e32 (lds_bytes))>,
+  Do<[], (S_MOV_B32 (lds_bytes))>,
+]>;
