@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::hash::BuildHasher;
 use std::time::{Duration, Instant};
 
-use crate::amdgpu::{TargetChoice, UnknownGpu, arguments};
+use crate::amdgpu::{TargetChoice, UnknownGpu, arguments, control_flow};
 use crate::analysis::{Cfg, uniformity_report};
 use crate::builtin::{SOURCES, TABLES, condition};
 use crate::engine::{Cx, Linked, Log};
@@ -156,6 +156,9 @@ impl Selector {
             }
             let mut cx: Cx<'_> = Cx::new(function, &target, &cfg, self.linked, &mut log);
             run_pass(pass, &mut cx);
+            if pass == Pass::Legalize && !passes.contains(&Pass::Select) {
+                control_flow::class_branch_masks(&mut cx);
+            }
             function = cx.f;
             tracing::debug!(instructions = function.insts.len(), failures = log.failures.len(), "done");
             times.push((pass.name(), std::mem::replace(&mut clock, Instant::now()).elapsed()));

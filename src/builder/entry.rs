@@ -37,6 +37,7 @@ pub(super) fn info_for(convention: CallingConvention) -> FunctionInfo {
             Arc::new(UNUSED_INPUTS.into_iter().map(|input| (format!("amdgpu-no-{input}"), String::new())).collect());
     }
     info.assume_defaults();
+    info.mode.ieee = !convention.is_shader();
     info
 }
 

@@ -43,6 +43,8 @@ pub fn reuse_earlier(cx: &mut Cx<'_>, inst: InstId) -> bool {
     for input in inputs {
         match input {
             Operand::Reg { reg, .. } => reg.hash(&mut hasher),
+            // It may have been written since.
+            Operand::Phys { .. } => return false,
             Operand::Int { value, .. } => value.hash(&mut hasher),
             _ => input.hash(&mut hasher),
         }

@@ -180,19 +180,8 @@ pub struct FunctionInfo {
 }
 
 impl FunctionInfo {
-    /// Sets what llc assumes from the convention and the attributes alone.
+    /// Sets what the convention implies. As in llc, the IR's attributes have no say in the float mode of MIR.
     pub fn assume_defaults(&mut self) {
-        let keeps = |mode: Option<&str>| -> Option<[bool; 2]> {
-            let (output, input): (&str, &str) = mode.map(|mode| mode.split_once(',').unwrap_or((mode, mode)))?;
-            Some([input, output].map(|kind| kind == "ieee" || kind == "dynamic"))
-        };
-        let denormals: [bool; 2] = keeps(self.attribute("denormal-fp-math")).unwrap_or([true; 2]);
-        self.mode = FloatMode {
-            ieee: self.attribute("amdgpu-ieee").map_or(!self.convention.is_shader(), |value| value == "true"),
-            dx10_clamp: self.attribute("amdgpu-dx10-clamp") != Some("false"),
-            f32_denormals: keeps(self.attribute("denormal-fp-math-f32")).unwrap_or(denormals),
-            f64_f16_denormals: denormals,
-        };
         self.is_entry = self.convention.is_entry();
         self.dynamic_lds_align = 1;
         let sgprs = |first: u32, count: u32| -> Option<PhysReg> { Some(PhysReg::new(RegFile::Sgpr, first, count)) };

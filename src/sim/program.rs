@@ -48,6 +48,13 @@ pub fn name_of<'a>(function: &'a Function, tables: &'a Tables, inst: InstId) -> 
     }
 }
 
+fn symbols(function: &Function) -> impl Iterator<Item = &str> {
+    function.all_insts().flat_map(|inst| function.inputs(inst)).filter_map(|operand| match *operand {
+        Operand::Symbol { name, .. } => Some(function.text(name)),
+        _ => None,
+    })
+}
+
 impl<'a> Program<'a> {
     /// `placed` has the addresses that a later stage gave to LDS variables.
     pub fn new(function: &'a Function, target: &'a Subtarget<'a>, placed: &Function) -> Ran<Program<'a>> {
@@ -78,7 +85,7 @@ impl<'a> Program<'a> {
         let mut program: Program<'a> =
             Program { function, target, cfg: Cfg::new(function), regs, actions, lds, claimed_uniform: Vec::new() };
         program.find_saved_masks();
-        program.place_lds(placed.info.lds_bytes);
+        program.place_lds(placed);
         Ok(program)
     }
 
@@ -105,13 +112,12 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// Gives the other LDS variables addresses in the order of their first use, as llc does.
-    fn place_lds(&mut self, taken: u32) {
-        let (function, mut next): (&Function, u64) = (self.function, taken.into());
-        for operand in function.all_insts().flat_map(|inst| function.inputs(inst)) {
-            let Operand::Symbol { name, .. } = *operand else { continue };
-            let (name, global): (&str, Option<&Global>) =
-                (function.text(name), function.info.environment.globals.get(function.text(name)));
+    /// Gives the other LDS variables addresses in the order of their first use, as llc does. Those that `placed` still
+    /// names come first, so that they have the same address at every stage.
+    fn place_lds(&mut self, placed: &Function) {
+        let mut next: u64 = placed.info.lds_bytes.into();
+        for name in symbols(placed).chain(symbols(self.function)) {
+            let global: Option<&Global> = placed.info.environment.globals.get(name);
             if let Some(global) = global.filter(|global| [2, 3].contains(&global.space) && !self.lds.contains_key(name))
             {
                 let at: u64 = global.address.unwrap_or(next.checked_next_multiple_of(global.align).unwrap_or(0));

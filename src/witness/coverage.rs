@@ -26,6 +26,7 @@ fn applied_in(path: &Path) -> BTreeSet<String> {
                 gpu,
                 features,
                 passes,
+                code_object_version: flag("-amdhsa-code-object-version=").map(|version| version.parse().unwrap()),
                 optimize: !line.contains("-O0"),
                 remark_on_success: true,
                 ..Options::default()

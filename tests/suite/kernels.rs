@@ -5,7 +5,7 @@ mod examples;
 
 use examples::{GROUP, Kernel, TILE};
 use pretty_assertions::assert_eq;
-use wavesel::{Dispatch, KernelArgument};
+use wavesel::{Dispatch, KernelArgument, Pass};
 
 use crate::support::{Random, SAXPY, assert_contains, llvm_tool, run, selector, selector_with};
 
@@ -132,5 +132,18 @@ fn llc_finishes_built_kernels() {
         let directory = tempfile::tempdir().unwrap();
         assert_eq!(run(llc.arg("-filetype=obj").arg("-o").arg(directory.path().join("k.o")), &text).status, Some(0));
         assert!(std::fs::read(directory.path().join("k.o")).unwrap().starts_with(b"\x7fELF"));
+    }
+}
+
+#[test]
+fn llc_takes_over_after_any_stage() {
+    let stops = [(&[Pass::Legalize][..], "legalizer"), (&[Pass::Legalize, Pass::RegBank], "regbankselect")];
+    for (gpu, (passes, name)) in ["gfx900", "gfx1030"].into_iter().flat_map(|gpu| stops.map(|stop| (gpu, stop))) {
+        let Some(mut llc) = llvm_tool("llc") else { return };
+        let selector = selector_with(gpu, |options| options.passes = passes.to_vec());
+        let text = selector.print(&selector.select(&examples::collatz(&selector).unwrap()).unwrap().function).unwrap();
+        llc.args(["-x=mir", "-global-isel", "-verify-machineinstrs", &format!("-start-after={name}"), "-mcpu", gpu]);
+        let assembly = run(&mut llc, &text);
+        assert_eq!((assembly.status, assembly.err.as_str()), (Some(0), ""), "on {gpu} after {name}:\n{text}");
     }
 }

@@ -51,7 +51,7 @@ fn info_patches<'k>(info: &'k FunctionInfo, before: &FunctionInfo, node: Option<
         patches.push(scalar("scratchRSrcReg", format_args!("'{descriptor}'")));
     }
     // Adding the key makes llc forget what it took from the IR, so that has to be said too.
-    if is_new && !patches.is_empty() {
+    if is_new && (!patches.is_empty() || info.mode != before.mode) {
         let registers = [
             ("scratchRSrcReg", info.scratch_descriptor),
             ("frameOffsetReg", info.frame_pointer),

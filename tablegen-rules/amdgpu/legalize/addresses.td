@@ -52,8 +52,8 @@ def legal_global : Legalize<[G_GLOBAL_VALUE], [
   Do<[SizeUpTo<64>], (load_invariant $dst, (from_pc $object, got_low, got_high))>,
 ]>;
 
-def legal_object_address : Legalize<[G_FRAME_INDEX, G_AMDGPU_WAVE_ADDRESS, amdgcn_groupstaticsize],
-                                    [Legal<[Size<32>]>]>;
+def legal_object_address : Legalize<[G_FRAME_INDEX, G_AMDGPU_WAVE_ADDRESS], [Legal<[Size<32>]>]>;
+def legal_static_lds_size : Legalize<[amdgcn_groupstaticsize], [Legal<>]>;
 
 //===-- The stack -----------------------------------------------------------===//
 
@@ -63,7 +63,7 @@ def stack_shift : Setting<[When<UsesFlatScratch, 0>, When<Wave32, 5>], 6>;
 
 def save_stack : Legalize<[G_STACKSAVE], [
   Do<[p5], (COPY (stack_pointer)), [UsesFlatScratch]>,
-  Do<[p5], (G_AMDGPU_WAVE_ADDRESS (stack_pointer))>,
+  Do<[p5], (G_AMDGPU_WAVE_ADDRESS (s32 (COPY (stack_pointer))))>,
 ]>;
 def legal_stack_restore : Legalize<[G_STACKRESTORE], [Legal<[p5]>]>;
 def legal_stack_allocation : Legalize<[G_DYN_STACKALLOC], [

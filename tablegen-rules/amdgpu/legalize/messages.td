@@ -1,7 +1,7 @@
 // Barriers, messages, counters and hardware registers.
 
 def legal_scalar_commands : Legalize<scalar_commands, [Legal<>]>;
-def legal_counter : Legalize<[G_READCYCLECOUNTER, G_READSTEADYCOUNTER], [Legal<[s64]>]>;
+def legal_clock : Legalize<[G_READCYCLECOUNTER, G_READSTEADYCOUNTER], [Legal<[s64]>]>;
 
 // The float environment is the low 23 bits of MODE, and then the exception flags of TRAPSTS.
 def environment_modes : HardwareField<1, 23>;

@@ -28,7 +28,14 @@ foreach name = ["ADD", "SUB"] in
     OnVector<>,
   ]>;
 
-def carry_banks : Banks<[G_UADDO, G_USUBO, G_UADDE, G_USUBE], [on_scalar_with_booleans, OnVector<>]>;
+// Only the scalar unit keeps a carry in a word.
+class CarryBanks<list<Opcode> opcodes, dag with_masks> : Banks<opcodes, [
+  on_scalar_with_booleans,
+  OnVector<[Any, s1]>,
+  Do<[], (do (set $sum, s1:$out, with_masks), (yield $sum, (s32 (G_ZEXT $out))))>,
+]>;
+def carry_out_banks : CarryBanks<[G_UADDO, G_USUBO], (self $a, $b)>;
+def carry_through_banks : CarryBanks<[G_UADDE, G_USUBE], (self $a, $b, (s1 (G_TRUNC $carry_in)))>;
 def sadde_banks : Banks<[G_SADDE], [Use<[], signed_add_with_carry>]>;
 def ssube_banks : Banks<[G_SSUBE], [Use<[], signed_subtract_with_borrow>]>;
 

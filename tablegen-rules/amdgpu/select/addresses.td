@@ -12,7 +12,8 @@ def select_wave_address : Selects<[G_AMDGPU_WAVE_ADDRESS], [
 
 def restore_stack : Selects<[G_STACKRESTORE], [
   Do<[], (set_stack_pointer $a), [UsesFlatScratch]>,
-  Rewrite<(self (G_AMDGPU_WAVE_ADDRESS $wave)), (set_stack_pointer (sreg_32 (COPY $wave)))>,
+  // A physical register may have been written since it was saved, and is of no kind.
+  Rewrite<(self (G_AMDGPU_WAVE_ADDRESS Sgpr32:$wave)), (set_stack_pointer (sreg_32 (COPY $wave)))>,
   Do<[], (set_stack_pointer (S_LSHL_B32 $a, wave_shift))>,
 ]>;
 

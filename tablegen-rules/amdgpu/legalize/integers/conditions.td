@@ -16,7 +16,6 @@ def legal_icmp : Legalize<[G_ICMP], [
   Rewrite<(G_ICMP int_eq, s1:$a, $b), (G_NOT (G_XOR $a, $b))>,
   Do<[s1, PartDwords], (widen 1, (whole_dwords $a), G_SEXT), when = [(is_signed_test $test)]>,
   Do<[s1, PartDwords], (widen 1, (whole_dwords $a), G_ZEXT)>,
-  Rewrite<(G_ICMP int_slt, $a, 0), (G_ICMP int_slt, (TOP_WORD $a), 0)>,
   Rewrite<(G_ICMP int_eq, $a, $b),
           (G_AND (G_ICMP int_eq, (LOWER_PART $a), (LOWER_PART $b)), (G_ICMP int_eq, (UPPER_PART $a), (UPPER_PART $b)))>,
   Rewrite<(G_ICMP int_ne, $a, $b),

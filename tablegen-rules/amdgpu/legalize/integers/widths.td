@@ -24,8 +24,6 @@ def PADDED : Macro<(ins $x), (bits_at $x, 0, (whole_dwords $x))>;
 def LOWER_PART : Macro<(ins $x), (bits_at $x, 0, (lower_type $x))>;
 def UPPER_PART
     : Macro<(ins $x), (do (set $at, (width (lower_type $x))), (bits_at $x, $at, (scalar_of (minus (width $x), $at))))>;
-// The dword that has the sign bit on top, for a value of whole dwords.
-def TOP_WORD : Macro<(ins $x), (bits_at $x, (minus (width $x), 32), s32)>;
 def SIGN_FILL : Macro<(ins $x), (G_ASHR $x, (TOP_BIT $x))>;
 def MOST_NEGATIVE : Macro<(ins $x), (ones $x, (TOP_BIT $x), (element_width $x))>;
 def MOST_POSITIVE : Macro<(ins $x), (ones $x, 0, (TOP_BIT $x))>;
