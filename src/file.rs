@@ -154,6 +154,7 @@ impl Selector {
         locate(&mut remarks, file, index);
         let start: Instant = Instant::now();
         buffer.reserve(4096 + function.insts.len() * 144);
+        let function: Cow<'_, Function> = self.for_text(&function)?;
         let mut printer: Printer<'_> = Printer::new(&function, &self.tables, buffer);
         printer.document(&keys, &before, self.options.simplify);
         times.extend([("read", reading), ("print", start.elapsed())]);

@@ -9,7 +9,7 @@ use crate::analysis::{Cfg, uniformity_report};
 use crate::builtin::{SOURCES, TABLES, condition};
 use crate::engine::{Cx, Linked, Log};
 use crate::linked::{MATCHERS, NATIVES};
-use crate::mir::Function;
+use crate::mir::{Function, Progress};
 use crate::options::{Error, Options, Pass, RuleFile};
 use crate::remark::{Remark, Reporter};
 use crate::rules::source::SourceFile;
@@ -121,6 +121,16 @@ impl Selector {
         Ok(self.choice.subtarget(&self.tables, &function.info)?)
     }
 
+    /// The function as its text must have it.
+    pub(crate) fn for_text<'f>(&self, function: &'f Function) -> Result<Cow<'f, Function>, Error> {
+        let Progress { legalized, selected, failed, .. } = function.progress;
+        let mut ready: Cow<'f, Function> = Cow::Borrowed(function);
+        if legalized && !selected && !failed && !self.options.passes.is_empty() {
+            control_flow::class_branch_masks(ready.to_mut(), &self.subtarget(function)?);
+        }
+        Ok(ready)
+    }
+
     pub(crate) fn malformed(&self, function: &Function, Flaw { inst, cause }: Flaw, when: &str) -> Error {
         Error::Malformed {
             function: function.name.clone(),
@@ -156,9 +166,6 @@ impl Selector {
             }
             let mut cx: Cx<'_> = Cx::new(function, &target, &cfg, self.linked, &mut log);
             run_pass(pass, &mut cx);
-            if pass == Pass::Legalize && !passes.contains(&Pass::Select) {
-                control_flow::class_branch_masks(&mut cx);
-            }
             function = cx.f;
             tracing::debug!(instructions = function.insts.len(), failures = log.failures.len(), "done");
             times.push((pass.name(), std::mem::replace(&mut clock, Instant::now()).elapsed()));

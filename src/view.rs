@@ -181,6 +181,6 @@ impl Selector {
         };
         let print = |printer: &mut Printer<'_>| printer.document_with(header, before, self.options.simplify);
         let ir: String = ir.map(|ir| format!("--- {}\n...\n", ir.trim_ascii_end())).unwrap_or_default();
-        Ok(ir + &Printer::text(function, &self.tables, print))
+        Ok(ir + &Printer::text(&*self.for_text(function)?, &self.tables, print))
     }
 }

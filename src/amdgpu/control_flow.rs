@@ -2,9 +2,10 @@
 
 use crate::builtin::{class, condition, op, property};
 use crate::engine::Cx;
-use crate::mir::{BlockId, Inst, InstId, Operand, VReg, ops};
+use crate::mir::{BlockId, Function, Inst, InstId, Operand, VReg, ops};
 use crate::primitives::{Bank, PhysReg, Predicate, RegFile, Ty};
 use crate::rules::tables::{ClassId, Opcode};
+use crate::target::Subtarget;
 
 /// The float compare that holds for any inputs, and may be selected as a constant.
 const ALWAYS: Predicate = Predicate(15);
@@ -40,23 +41,12 @@ pub fn branch_on_exec(cx: &mut Cx<'_>, pseudo: Opcode, flag: VReg, target: Block
     Some(())
 }
 
-/// Copies the mask of each branch pseudo into a class, which llc demands of a function that is not selected yet.
-pub fn class_branch_masks(cx: &mut Cx<'_>) {
-    for block in cx.f.layout.clone() {
-        let insts: &[InstId] = &cx.f[block].insts;
-        let Some(at) = insts.iter().position(|inst| cx.tables.is_terminator(&cx.f, *inst)) else { continue };
-        let Inst { opcode, results, .. } = cx.f[insts[at]];
-        let (branch, is_pseudo): (InstId, bool) = (insts[at], [op::SI_IF, op::SI_ELSE, op::SI_LOOP].contains(&opcode));
-        let Some(mask) = cx.input(branch, 0).filter(|mask| is_pseudo && cx.f[*mask].class == ClassId::NONE) else {
-            continue;
-        };
-        let (ty, class): (Ty, ClassId) = (cx.ty(mask), cx.target.class(class::LANE_MASK_NOT_EXEC));
-        let classed: VReg = cx.new_on(cx.tables.bank_of(class, ty), ty);
-        (cx.f[classed].class, cx.block) = (class, block);
-        cx.enter(branch);
-        let copy: InstId = cx.create(op::COPY, ops![classed], ops![mask]);
-        cx.f[block].insts.insert(at, copy);
-        cx.f.set_reg(branch, results.into(), classed);
+/// Gives the mask of each branch pseudo a class, without which llc refuses a function that is not selected yet.
+pub fn class_branch_masks(function: &mut Function, target: &Subtarget<'_>) {
+    let is_pseudo = |inst: &InstId| -> bool { [op::SI_IF, op::SI_ELSE, op::SI_LOOP].contains(&function[*inst].opcode) };
+    let masks = function.all_insts().filter(is_pseudo).filter_map(|branch| function.inputs(branch).first()?.reg());
+    for mask in masks.filter(|mask| function[*mask].class == ClassId::NONE).collect::<Vec<VReg>>() {
+        function[mask].class = target.class(class::LANE_MASK_NOT_EXEC);
     }
 }
 

@@ -19,7 +19,9 @@ fn applied_in(path: &Path) -> BTreeSet<String> {
         text.lines().filter(|line| line.starts_with("# RUN: llc") && !line.contains("--rules")).flat_map(|line| {
             let flag = |name: &str| line.split(' ').find_map(|word| word.strip_prefix(name)).map(str::to_owned);
             let mut passes = Pass::PIPELINE.to_vec();
-            flag("-run-pass=").into_iter().for_each(|names| passes.retain(|pass| names.contains(pass.name())));
+            flag("-run-pass=")
+                .into_iter()
+                .for_each(|names| passes.retain(|pass| names.split(',').any(|name| name == pass.name())));
             let (triple, gpu, features) = (flag("-mtriple="), flag("-mcpu="), flag("-mattr=").unwrap_or_default());
             let options = Options {
                 triple,

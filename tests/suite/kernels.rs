@@ -5,7 +5,7 @@ mod examples;
 
 use examples::{GROUP, Kernel, TILE};
 use pretty_assertions::assert_eq;
-use wavesel::{Dispatch, KernelArgument, Pass};
+use wavesel::{CheckOptions, Dispatch, KernelArgument, Pass, Verdict};
 
 use crate::support::{Random, SAXPY, assert_contains, llvm_tool, run, selector, selector_with};
 
@@ -145,5 +145,18 @@ fn llc_takes_over_after_any_stage() {
         llc.args(["-x=mir", "-global-isel", "-verify-machineinstrs", &format!("-start-after={name}"), "-mcpu", gpu]);
         let assembly = run(&mut llc, &text);
         assert_eq!((assembly.status, assembly.err.as_str()), (Some(0), ""), "on {gpu} after {name}:\n{text}");
+    }
+}
+
+#[test]
+fn a_kernel_goes_on_from_the_text_of_any_stage() {
+    for (count, kernel) in (1..4).flat_map(|count| examples::ALL.map(|kernel| (count, kernel))) {
+        let [first, rest] = <[_; 2]>::from(Pass::PIPELINE.split_at(count))
+            .map(|passes| selector_with("gfx1030", |options| options.passes = passes.to_vec()));
+        let input = kernel(&first).unwrap();
+        let text = first.print(&first.select(&input).unwrap().function).unwrap();
+        let output = rest.select(&rest.read("halfway", &text).unwrap()[0]).unwrap().function;
+        let verdict = rest.compare(&input, &output, &CheckOptions::default()).unwrap();
+        assert!(!output.has_failed() && !matches!(verdict, Verdict::Failed(_)), "{verdict:?}\n{text}");
     }
 }

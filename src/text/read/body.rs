@@ -90,7 +90,9 @@ impl<'a, 't> Reader<'a, 't> {
         let function: &mut Function = &mut self.function;
         for index in 0..function.regs.len() {
             let reg: VReg = VReg(index as u32);
-            if function[reg].class != ClassId::NONE && function[reg].maker != op::G_TRUNC {
+            // Once there are banks, a truncation to `s1` stays in its input's.
+            let is_bit: bool = function.progress.banks_selected && function[reg].maker == op::G_TRUNC;
+            if function[reg].class != ClassId::NONE && !is_bit {
                 function[reg].bank = self.tables.bank_of(function[reg].class, function[reg].ty);
             }
         }
