@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::hash::BuildHasher;
 use std::time::{Duration, Instant};
 
-use crate::amdgpu::{TargetChoice, UnknownGpu, arguments, control_flow};
+use crate::amdgpu::{TargetChoice, UnknownGpu, arguments};
 use crate::analysis::{Cfg, uniformity_report};
 use crate::builtin::{SOURCES, TABLES, condition};
 use crate::engine::{Cx, Linked, Log};
@@ -126,7 +126,7 @@ impl Selector {
         let Progress { legalized, selected, failed, .. } = function.progress;
         let mut ready: Cow<'f, Function> = Cow::Borrowed(function);
         if legalized && !selected && !failed && !self.options.passes.is_empty() {
-            control_flow::class_branch_masks(ready.to_mut(), &self.subtarget(function)?);
+            select::classes::class_early_instructions(ready.to_mut(), &self.subtarget(function)?);
         }
         Ok(ready)
     }

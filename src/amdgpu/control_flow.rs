@@ -2,10 +2,9 @@
 
 use crate::builtin::{class, condition, op, property};
 use crate::engine::Cx;
-use crate::mir::{BlockId, Function, Inst, InstId, Operand, VReg, ops};
+use crate::mir::{BlockId, Inst, InstId, Operand, VReg, ops};
 use crate::primitives::{Bank, PhysReg, Predicate, RegFile, Ty};
-use crate::rules::tables::{ClassId, Opcode};
-use crate::target::Subtarget;
+use crate::rules::tables::Opcode;
 
 /// The float compare that holds for any inputs, and may be selected as a constant.
 const ALWAYS: Predicate = Predicate(15);
@@ -39,15 +38,6 @@ pub fn branch_on_exec(cx: &mut Cx<'_>, pseudo: Opcode, flag: VReg, target: Block
         None => cx.emit(op::G_BR, &[], ops![taken]),
     }
     Some(())
-}
-
-/// Gives the mask of each branch pseudo a class, without which llc refuses a function that is not selected yet.
-pub fn class_branch_masks(function: &mut Function, target: &Subtarget<'_>) {
-    let is_pseudo = |inst: &InstId| -> bool { [op::SI_IF, op::SI_ELSE, op::SI_LOOP].contains(&function[*inst].opcode) };
-    let masks = function.all_insts().filter(is_pseudo).filter_map(|branch| function.inputs(branch).first()?.reg());
-    for mask in masks.filter(|mask| function[*mask].class == ClassId::NONE).collect::<Vec<VReg>>() {
-        function[mask].class = target.class(class::LANE_MASK_NOT_EXEC);
-    }
 }
 
 /// Whether a lane mask has zeros for the lanes that are inactive in this block, as a vector compare leaves them.

@@ -1,10 +1,11 @@
 //! Narrows each register to a class that all its instructions accept.
 
-use crate::builtin::{op, property};
+use crate::builtin::{class, op, property};
 use crate::engine::Cx;
-use crate::mir::{Inst, InstId, Operand, RegFlags, RegInfo, VReg, ops};
+use crate::mir::{Function, Inst, InstId, Operand, RegFlags, RegInfo, VReg, ops};
 use crate::primitives::{Bank, Ty};
 use crate::rules::tables::{ClassId, OpcodeDef, OperandDef, OperandName, Role};
+use crate::target::Subtarget;
 
 /// Gives a register that has no class the one for its bank and type.
 #[inline]
@@ -110,4 +111,19 @@ fn refuse(cx: &mut Cx<'_>, name: OperandName, reg: VReg, wanted: ClassId) {
     let (name, class): (&str, &str) = (cx.tables.name(cx.tables[name]), cx.tables.name(cx.tables[wanted].name));
     let given: String = format!("`{}` is `{}({})`", cx.show(reg), cx.bank(reg).name(), cx.ty(reg));
     cx.fail::<()>(format!("the operand `{name}` must be a `{class}`, and {given}"));
+}
+
+/// Gives classes to the results and masks of the machine instructions that earlier stages made. llc demands them of a
+/// function that is not selected yet.
+pub fn class_early_instructions(function: &mut Function, target: &Subtarget<'_>) {
+    let operands =
+        |inst: InstId| target.tables.operands_of(function[inst].opcode).iter().zip(function.all_operands(inst));
+    let demand = |(declared, operand): (&OperandDef, &Operand)| -> Option<(VReg, ClassId)> {
+        let Role::OfClass(wanted) = declared.1 else { return None };
+        let reg: VReg = operand.reg().filter(|reg| function[*reg].class == ClassId::NONE)?;
+        (operand.is_def() || wanted == class::LANE_MASK).then(|| (reg, target.class(wanted)))
+    };
+    for (reg, class) in function.all_insts().flat_map(operands).filter_map(demand).collect::<Vec<(VReg, ClassId)>>() {
+        function[reg].class = class;
+    }
 }

@@ -3,7 +3,7 @@
 //! It runs bottom-up, so that an instruction which its users have folded is dead by the time it is reached.
 
 pub mod buffers;
-mod classes;
+pub mod classes;
 pub mod images;
 pub mod sequences;
 pub mod sources;

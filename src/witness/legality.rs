@@ -116,12 +116,13 @@ fn what_is_legal_gets_banks_and_selects() {
         .collect();
     let walk = |opcode: &Opcode| {
         let (mut faults, mut total, name) = (Vec::new(), 0, tables.spelling(*opcode));
-        // The other float modes matter only to an opcode that the usual one does not have.
-        for families in settings.chunks(FAMILIES.len()) {
+        // A longer search, and then the other float modes, matter only to an opcode that has not selected yet.
+        for (families, tries) in settings.chunks(FAMILIES.len()).flat_map(|families| [(families, 40), (families, 300)])
+        {
             for setting in families {
                 total += match has_exact_rows(tables, *opcode) {
                     true => setting.walk_rows(*opcode, &mut faults),
-                    false => setting.search_operands(*opcode, if total == 0 { 300 } else { 40 }, &mut faults),
+                    false => setting.search_operands(*opcode, tries, &mut faults),
                 };
             }
             if total > 0 {

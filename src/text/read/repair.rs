@@ -4,13 +4,36 @@ use smallvec::SmallVec;
 
 use super::body::Reader;
 use crate::builtin::op;
-use crate::mir::{BlockId, Function, Inst, InstId, Operand, RegFlags, VReg};
+use crate::mir::{BlockId, Function, Inst, InstId, Operand, RegFlags, RegInfo, VReg};
+use crate::primitives::{Bank, Ty};
 use crate::rules::tables::Span;
 
 impl Reader<'_, '_> {
     pub fn repair(&mut self) {
         (0..self.function.layout.len()).for_each(|position| self.add_branch_targets(self.function.layout[position]));
         std::mem::take(&mut self.self_reads).into_iter().for_each(|(inst, index)| self.read_undefined(inst, index));
+        if self.function.progress.banks_selected {
+            self.type_carries();
+        }
+    }
+
+    /// llc's bank selection turns a 64-bit product into a multiply-add whose unused carry has no type.
+    fn type_carries(&mut self) {
+        let function: &mut Function = &mut self.function;
+        let is_bare = |info: &&RegInfo| -> bool {
+            [op::G_AMDGPU_MAD_U64_U32, op::G_AMDGPU_MAD_I64_I32].contains(&info.maker)
+                && info.ty.is_none()
+                && info.uses == 0
+        };
+        for inst in function.regs.iter().filter(is_bare).map(|info| info.def).collect::<Vec<InstId>>() {
+            if let [_, carry] = *function.results(inst)
+                && carry.reg().is_some_and(|carry| function[carry].uses == 0)
+            {
+                let typed: VReg = function.new_reg(Ty::S1);
+                function[typed].bank = Bank::Vcc;
+                function.set_reg(inst, 1, typed);
+            }
+        }
     }
 
     /// llc lets a list of successors leave out the target of a generic branch.

@@ -1,4 +1,4 @@
-// A load straight into the high half of a pair of 16-bit values.
+// Accesses to one half of a register.
 
 // With ECC on its registers, a GPU clears the other half.
 def KeepsOtherHalf : Named<"16-bit loads that keep the other half of a register", [Gfx9Up, Not<SramEcc>, NoTrue16]>;
@@ -23,4 +23,10 @@ foreach load = high_half_loads in {
                mode.Guard, mode.ModeNeeds>),
     [HighLoad<generic, p3, load.Bits, (!cast<Opcode>("DS_READ_"#load.Ds#"_D16_HI") $base, $n, $low),
               (matches $address, (DsLaneAddress $base, $n))>])>;
+}
+
+// With 16-bit registers, llc's legalizer leaves these as they are. Ours makes them 32 bits wide.
+let Needs = [True16] in {
+  def load_half : Select<(Vgpr16 (G_LOAD $address)), (COPY (lo16 (vgpr_32 (G_LOAD $address))))>;
+  def store_half : Select<(G_STORE Vgpr16:$value, $address), (G_STORE (vgpr_32 (G_ANYEXT $value)), $address)>;
 }
