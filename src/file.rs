@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::io::Write;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
@@ -11,6 +10,7 @@ use indexmap::IndexMap;
 use crate::analysis::Cfg;
 use crate::mir::{Function, FunctionInfo, Source};
 use crate::options::Error;
+use crate::parallel;
 use crate::pipeline::{Selection, Selector, check_triple};
 use crate::remark::{InputPlace, Remark};
 use crate::text::print::Printer;
@@ -29,26 +29,6 @@ pub struct Output {
     pub report: String,
     /// The time spent on `read`, on each pass, and on `print`, summed over the threads.
     pub times: Vec<(&'static str, Duration)>,
-}
-
-/// Maps `0..count` on several threads, and keeps the order.
-pub(crate) fn in_parallel<T: Send>(threads: usize, count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
-    let next: AtomicUsize = AtomicUsize::new(0);
-    let claim = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|index| *index < count);
-    let worker = || -> Vec<(usize, T)> { std::iter::from_fn(claim).map(|index| (index, work(index))).collect() };
-    let mut done: Vec<(usize, T)> = std::thread::scope(|scope| {
-        let helpers: Vec<_> = (1..threads.min(count))
-            .filter_map(|_| std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, worker).ok())
-            .collect();
-        let own: Vec<(usize, T)> = worker();
-        helpers
-            .into_iter()
-            .flat_map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .chain(own)
-            .collect()
-    });
-    done.sort_unstable_by_key(|pair| pair.0);
-    done.into_iter().map(|pair| pair.1).collect()
 }
 
 impl Selector {
@@ -89,9 +69,7 @@ impl Selector {
             indices.try_fold(Vec::new(), |buffer, index| deliver(self.process_function(&file, index, buffer)?))?;
         } else {
             let alone = |index: usize| self.process_function(&file, index, Vec::new());
-            for part in in_parallel(self.options.threads, file.documents.len(), alone) {
-                deliver(part?)?;
-            }
+            parallel::in_order(self.options.threads, file.documents.len(), alone, |part| deliver(part?).map(drop))?;
         }
         Ok(Output { times: times.into_iter().collect(), ..output })
     }

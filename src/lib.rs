@@ -44,6 +44,7 @@ mod legalize;
 mod linked;
 mod mir;
 mod options;
+mod parallel;
 mod pipeline;
 mod primitives;
 mod regbank;

@@ -104,8 +104,10 @@ fn the_number_of_threads_changes_nothing() {
             ADD.replace("name: add", &format!("name: f{index}")).replace("G_ADD", ["G_MUL", "G_UDIV"][index % 2])
         })
         .collect();
+    let with_slips = many.replace("name: f50\n", "").replace("name: f51\n", "");
     let [one, five] = [1, 5].map(|threads| {
-        selector_with("gfx900", |options| options.threads = threads).process("many", &many).unwrap().text
+        let selector = selector_with("gfx900", |options| options.threads = threads);
+        (selector.process("many", &many).unwrap().text, selector.process("many", &with_slips).unwrap_err())
     });
     assert_eq!(one, five);
 }
