@@ -19,7 +19,7 @@ pub fn in_order<T: Send, E>(
         Some(next.fetch_add(1, Ordering::Relaxed)).filter(|index| *index < count).map(|index| (index, work(index)))
     };
     std::thread::scope(|scope| {
-        let (sender, finished): (mpsc::Sender<(usize, T)>, mpsc::Receiver<(usize, T)>) = mpsc::channel();
+        let (sender, finished) = mpsc::channel::<(usize, T)>();
         for sender in std::iter::repeat_n(sender, threads.min(count).saturating_sub(1)) {
             let help = move || std::iter::from_fn(work_on_next).try_for_each(|result| sender.send(result).ok());
             // If the system refuses a thread, the others do its share.
