@@ -6,8 +6,11 @@ use crate::mir::{BlockId, Inst, InstId, Operand, VReg, ops};
 use crate::primitives::{Bank, PhysReg, Predicate, RegFile, Ty};
 use crate::rules::tables::Opcode;
 
-/// The float compare that holds for any inputs, and may be selected as a constant.
-const ALWAYS: Predicate = Predicate(15);
+/// Whether this is the float compare that holds for any inputs, and may be selected as a constant.
+fn always_holds(cx: &Cx<'_>, inst: InstId) -> bool {
+    const ALWAYS: Predicate = Predicate(15);
+    cx.f[inst].opcode == op::G_FCMP && cx.f.inputs(inst).first() == Some(&ALWAYS.into())
+}
 
 /// Turns a branch on `llvm.amdgcn.if`, `else` or `loop` into the pseudo that masks `exec`.
 ///
@@ -55,7 +58,7 @@ fn is_zero_when_inactive(cx: &Cx<'_>, mask: VReg, depth: u32) -> bool {
             None => false,
         },
         op::G_ICMP => cx.input(def, 1).is_some_and(|input| cx.ty(input) != Ty::S1),
-        op::G_FCMP => cx.f.inputs(def).first() != Some(&ALWAYS.into()),
+        op::G_FCMP => !always_holds(cx, def),
         op::G_AMDGPU_COPY_VCC_SCC => true,
         op::G_AND => holds_for(0) || holds_for(1),
         op::G_OR | op::G_XOR => holds_for(0) && holds_for(1),
@@ -73,9 +76,8 @@ pub fn active_lanes(cx: &mut Cx<'_>, mask: VReg) -> VReg {
                 distance == 256 || (cx.tables.is(opcode, property::CHANGES_EXEC) && opcode != op::AMDGCN_END_CF)
             })
     };
-    let always_holds: bool =
-        cx.def(mask).is_some_and(|def| cx.f[def].opcode == op::G_FCMP && cx.f.inputs(def)[0] == ALWAYS.into());
-    match cx.constant_of(mask).map(|value| value & 1).or(always_holds.then_some(1)) {
+    let is_all_set: bool = cx.def(mask).is_some_and(|def| always_holds(cx, def));
+    match cx.constant_of(mask).map(|value| value & 1).or(is_all_set.then_some(1)) {
         Some(0) => cx.build_in(op::S_MOV_MASK, class::LANE_MASK, ops![0]),
         Some(_) => cx.build_in(op::COPY, class::LANE_MASK, ops![exec]),
         None if is_zero_when_inactive(cx, mask, 0) && !has_lost_lanes() => mask,

@@ -19,5 +19,5 @@ mod walk;
 pub use apply::{Applied, Matcher};
 pub use cx::{Cx, Event, Failure, Linked, Log};
 pub use explain::{NearMiss, describe_condition};
-pub use runs::{Run, Runs, Source};
+pub use runs::{Run, Runs, Source, joins};
 pub use value::{NativeFn, Outcome, Parameter, is_yes};

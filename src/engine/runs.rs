@@ -81,7 +81,8 @@ pub(super) fn window(runs: impl IntoIterator<Item = Run>, offset: u32, bits: u32
     found
 }
 
-fn joins(opcode: Opcode) -> bool {
+/// Whether the instruction only lays its inputs end to end.
+pub fn joins(opcode: Opcode) -> bool {
     matches!(
         opcode,
         op::PIECES | op::G_MERGE_VALUES | op::G_BUILD_VECTOR | op::G_BUILD_VECTOR_TRUNC | op::G_CONCAT_VECTORS

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::amdgpu::access::access_bits;
+use crate::amdgpu::addresses::flagged_offset;
 use crate::builtin::{constant, op};
 use crate::engine::Cx;
 use crate::mir::{Flags, InstId, MemOperand, VReg, ops};
@@ -92,11 +93,7 @@ pub(super) fn advance(cx: &mut Cx<'_>, address: VReg, bytes: u32) -> VReg {
     let (base, offset, flags): (VReg, i64, Flags) =
         cx.foldable(address, op::G_PTR_ADD).and_then(earlier).unwrap_or((address, 0, WITHIN_OBJECT));
     let offset: VReg = cx.constant(cx.ty(address).as_scalar(), offset.wrapping_add(bytes.into()));
-    let sum: VReg = cx.f.new_reg(cx.ty(address));
-    let add: InstId = cx.create(op::G_PTR_ADD, ops![sum], ops![base, offset]);
-    cx.f[add].flags = flags;
-    cx.submit(add);
-    cx.f.resolve(sum)
+    flagged_offset(cx, base, offset, flags.0)
 }
 
 /// The offset and the size of each piece, in bits.

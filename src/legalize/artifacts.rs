@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::builtin::{kind, op};
-use crate::engine::{Cx, Run, Runs};
+use crate::engine::{Cx, Run, Runs, joins};
 use crate::mir::{InstId, Operand, VReg};
 use crate::primitives::Ty;
 use crate::rules::tables::Opcode;
@@ -13,22 +13,18 @@ const WIDEST: u32 = 32;
 
 pub fn is_computed(cx: &Cx<'_>, x: VReg) -> bool {
     !cx.def(x).is_some_and(|def| {
-        matches!(
-            cx.f[def].opcode,
-            op::PIECES
-                | op::G_MERGE_VALUES
-                | op::G_BUILD_VECTOR
-                | op::G_BUILD_VECTOR_TRUNC
-                | op::G_CONCAT_VECTORS
-                | op::G_BITCAST
-                | op::G_TRUNC
-                | op::G_ANYEXT
-                | op::G_ZEXT
-                | op::G_SEXT
-                | op::G_CONSTANT
-                | op::G_FCONSTANT
-                | op::G_IMPLICIT_DEF
-        )
+        joins(cx.f[def].opcode)
+            || matches!(
+                cx.f[def].opcode,
+                op::G_BITCAST
+                    | op::G_TRUNC
+                    | op::G_ANYEXT
+                    | op::G_ZEXT
+                    | op::G_SEXT
+                    | op::G_CONSTANT
+                    | op::G_FCONSTANT
+                    | op::G_IMPLICIT_DEF
+            )
     })
 }
 

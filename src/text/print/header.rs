@@ -50,7 +50,7 @@ fn info_patches<'k>(info: &'k FunctionInfo, before: &FunctionInfo, node: Option<
     if let Some(descriptor) = info.scratch_descriptor.filter(|_| !is_new && before.scratch_descriptor.is_none()) {
         patches.push(scalar("scratchRSrcReg", format_args!("'{descriptor}'")));
     }
-    // Adding the key makes llc forget what it took from the IR, so that has to be said too.
+    // What the key leaves out is read as YAML's default, so what the calling convention implied has to be said too.
     if is_new && (!patches.is_empty() || info.mode != before.mode) {
         let registers = [
             ("scratchRSrcReg", info.scratch_descriptor),

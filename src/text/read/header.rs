@@ -92,7 +92,7 @@ fn stack_object(item: Node<'_>, is_fixed: bool) -> Read<'_, StackObject> {
 }
 
 fn function_info<'a>(node: Node<'a>, info: &mut FunctionInfo) -> Read<'a, ()> {
-    // Once this key is there, what it leaves out has YAML's defaults and not the IR's.
+    // Once this key is there, what it leaves out has YAML's defaults and not the calling convention's.
     info.is_entry = false;
     (info.scratch_descriptor, info.stack_pointer, info.frame_pointer) = (None, None, None);
     let chosen = |value: Node<'a>| -> Read<'a, Option<PhysReg>> {
