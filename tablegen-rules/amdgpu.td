@@ -14,6 +14,7 @@ include "amdgpu/other_features.td"
 include "amdgpu/conditions.td"
 include "amdgpu/gpus.td"
 include "amdgpu/registers.td"
+include "amdgpu/register_files.td"
 
 include "amdgpu/instructions/formats.td"
 include "amdgpu/instructions/basic.td"

@@ -13,9 +13,9 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::Unit;
 use super::call_graph::{CallGraph, named_globals};
-use super::{Refusal, Unit};
-use crate::engine::{Build, MirBuilder};
+use crate::engine::{Build, MirBuilder, Refusal};
 use crate::mir::module::{Datum, Global, Initializer, Linkage, Module};
 use crate::mir::{CallingConvention, Function, Operand, ops};
 use crate::tables::Ty;

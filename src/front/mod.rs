@@ -25,9 +25,9 @@ mod switches;
 mod unit;
 mod variables;
 
-pub use unit::{Refusal, Unit};
+pub use unit::Unit;
 
-use crate::engine::{Context, Log};
+use crate::engine::{Context, Log, Refusal};
 use crate::mir::Function;
 use crate::target::Subtarget;
 

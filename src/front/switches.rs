@@ -9,8 +9,7 @@ use num_bigint::BigInt;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::Refusal;
-use crate::engine::{Build, MirBuilder};
+use crate::engine::{Build, MirBuilder, Refusal};
 use crate::mir::{BlockId, Function, InstId, PhiInput, VReg, ops};
 use crate::tables::builtin::op;
 use crate::tables::{Predicate, Ty};

@@ -2,37 +2,10 @@
 
 use std::sync::Arc;
 
+use crate::engine::Refusal;
+use crate::mir::Function;
 use crate::mir::module::Module;
-use crate::mir::text::print::inst_text;
-use crate::mir::{Function, InstId, Refused};
-use crate::tables::Tables;
 use crate::target::Subtarget;
-
-/// Why a pass cannot take a function.
-#[derive(Clone, Debug)]
-pub struct Refusal {
-    pub inst: Option<InstId>,
-    pub cause: String,
-}
-
-impl Refusal {
-    pub fn at(inst: InstId, cause: impl Into<String>) -> Refusal {
-        Refusal { inst: Some(inst), cause: cause.into() }
-    }
-
-    pub fn of_function(cause: impl Into<String>) -> Refusal {
-        Refusal { inst: None, cause: cause.into() }
-    }
-
-    /// Marks the function. A pass may have left it in any state, so no other sees it again.
-    pub fn record(self, function: &mut Function, tables: &Tables) {
-        let inst = self.inst.filter(|inst| function.insts.contains_key(*inst));
-        let first_line = || function.layout.first().map_or(0, |entry| function[*entry].line);
-        let line = inst.map_or_else(first_line, |inst| function[inst].line);
-        let instruction = inst.map(|inst| inst_text(function, tables, inst));
-        function.refused.get_or_insert(Box::new(Refused { line, instruction, cause: self.cause }));
-    }
-}
 
 pub struct Unit<'a> {
     pub module: Module,

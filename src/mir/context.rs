@@ -71,6 +71,20 @@ pub struct OtherKeys {
     pub text: TextId,
 }
 
+/// What the passes around register allocation tell each other.
+#[derive(Clone, Debug, Default)]
+#[expect(dead_code)]
+pub struct RegisterPlan {
+    /// The occupancy that the code was scheduled for, if it was.
+    pub waves: Option<u32>,
+    /// What the allocator must leave alone, besides the registers of the frame.
+    pub reserved: Vec<PhysReg>,
+    /// After allocation, an aligned pair that is free between any two instructions.
+    pub temporary_sgprs: Option<PhysReg>,
+    /// After allocation, those whose inactive lanes are written too.
+    pub whole_wave_vgprs: Vec<PhysReg>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct FunctionInfo {
     pub module: Arc<Module>,
@@ -108,6 +122,8 @@ pub struct FunctionInfo {
     pub scratch_descriptor: Option<PhysReg>,
     pub stack_pointer: Option<PhysReg>,
     pub frame_pointer: Option<PhysReg>,
+    #[expect(dead_code)]
+    pub registers: RegisterPlan,
     pub is_whole_wave: bool,
     /// It has an `llvm.amdgcn.init.whole.wave`.
     pub starts_whole_wave: bool,

@@ -62,6 +62,8 @@ pub struct Progress {
     pub legalized: bool,
     pub banks_selected: bool,
     pub selected: bool,
+    /// It is no longer in SSA form, and has only physical registers.
+    pub allocated: bool,
     pub failed: bool,
 }
 

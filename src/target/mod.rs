@@ -1,8 +1,11 @@
 //! The tables as they apply to one GPU and one function.
 
 pub mod abi;
+mod budget;
 mod choice;
 mod subtarget;
 
+#[expect(unused_imports)]
+pub use budget::Budget;
 pub use choice::{TargetChoice, UnknownGpu};
 pub use subtarget::{Conditions, Subtarget};

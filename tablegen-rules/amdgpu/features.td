@@ -156,6 +156,7 @@ def AsksFlatScratch : Feature<"enable-flat-scratch">;
 def UnsafeDsOffsetFolding : Feature<"unsafe-ds-offset-folding">;
 def CuMode : Feature<"cumode">;
 def SafeSmemPrefetch : Feature<"safe-smem-prefetch">;
+def MoreVgprs : Feature<"allocate1_5xvgprs">;
 def SramEcc : Feature<"sramecc">;
 // For a target whose lanes never part.
 def LacksDivergence : Feature<"no-divergence">;

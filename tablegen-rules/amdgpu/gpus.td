@@ -72,19 +72,22 @@ def gfx1030 : Like<gfx1011,
   drops = [FlatSegmentOffsetBug, GetWaveIdInst, LdsMisalignedBug, MadMacF32Insts, NegativeUnalignedScratchOffsetBug,
     Xnack],
   aliases = ["gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1031", "gfx1036", "gfx10-3-generic"]>;
-def gfx1100 : Like<gfx1030,
+def gfx1102 : Like<gfx1030,
   adds = [ArchitectedFlatScratch, AtomicFaddNoRtnInsts, AtomicFaddRtnInsts, Dot12Insts, Dot8Insts, Dot9Insts,
     FlatAtomicFaddF32Inst, Gfx11Up, MadIntraFwdBug, MemoryAtomicFaddF32DenormalSupport, PackedTid, PartialNsaEncoding,
     RealTrue16, True16Insts, UserSgprInit16Bug],
   drops = [AtomicFminFmaxFlatF64, AtomicFminFmaxGlobalF64, Dot1Insts, Dot2Insts, Dot6Insts, HasSdwa, SMemrealtime,
     SMemtimeInst, VmemToLdsLoadInsts],
-  aliases = ["gfx1102", "gfx11-generic"]>;
-def gfx1101 : Like<gfx1100, drops = [UserSgprInit16Bug], aliases = ["gfx1103"]>;
-def gfx1150 : Like<gfx1101,
+  aliases = ["gfx11-generic"]>;
+def gfx1100 : Like<gfx1102, adds = [MoreVgprs]>;
+def gfx1101 : Like<gfx1100, drops = [UserSgprInit16Bug]>;
+def gfx1103 : Like<gfx1102, drops = [UserSgprInit16Bug]>;
+def gfx1150 : Like<gfx1103,
   adds = [SaluFloat],
   drops = [MadIntraFwdBug],
-  aliases = ["gfx1151", "gfx1152", "gfx1153"]>;
-def gfx1200 : Like<gfx1150,
+  aliases = ["gfx1152", "gfx1153"]>;
+def gfx1151 : Like<gfx1150, adds = [MoreVgprs]>;
+def gfx1200 : Like<gfx1151,
   adds = [AgentScopeFineGrainedRemoteMemoryAtomics,
     ArchitectedSgprs, AtomicBufferGlobalPkAddF16Insts, AtomicBufferPkAddBf16Inst, AtomicDsPkAdd16Insts,
     AtomicFlatPkAdd16Insts, AtomicGlobalPkAddBf16Inst, BvhDualBvh8Insts, DefaultComponentBroadcast, Dot11Insts,

@@ -5,7 +5,7 @@ foreach spelling = [
   "1024-addressable-vgprs", "45-bit-num-records-buffer-resource", "64-bit-literals", "DumpCode", "add-min-max-insts",
   "add-sub-u64-insts", "addressablelocalmemorysize163840", "addressablelocalmemorysize32768",
   "addressablelocalmemorysize327680", "addressablelocalmemorysize65536",
-  "allocate1_5xvgprs", "assembler-permissive-wavesize",
+  "assembler-permissive-wavesize",
   "atomic-csub-no-rtn-insts", "auto-waitcnt-before-barrier", "back-off-barrier", "bf16-pk-insts", "bf16-trans-insts",
   "block-vgpr-csr", "clusters", "cvt-fp8-vop1-bug", "d16-write-vgpr32", "dpp-src1-sgpr", "ds-src2-insts", "dumpcode",
   "emulated-system-scope-atomics", "flat-gvs-mode", "fma-mix-bf16-insts", "fmaf", "fp64", "fp8e5m3-insts",

@@ -3,6 +3,7 @@
 mod abi;
 mod api;
 mod atomics;
+mod back;
 mod bad_input;
 mod command;
 mod control_flow;

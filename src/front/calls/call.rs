@@ -2,8 +2,8 @@
 
 use super::arguments::{Outgoing, Stack};
 use super::dwords::Values;
-use super::{Entry, Refusal, STACK_POINTER, copy_out, results};
-use crate::engine::{Build, MirBuilder};
+use super::{Entry, STACK_POINTER, copy_out, results};
+use crate::engine::{Build, MirBuilder, Refusal};
 use crate::mir::module::{CallKind, CallSite, Declaration, Parameter, ParameterFlags};
 use crate::mir::{CallingConvention, Function, InstId, Operand, RegFlags, RegisterMask, StackObject, VReg, ops};
 use crate::tables::builtin::{condition, op};

@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::dwords::{self, Values};
-use super::{Refusal, UsedLeaf, offset_by};
-use crate::engine::{Build, MirBuilder};
+use super::{UsedLeaf, offset_by};
+use crate::engine::{Build, MirBuilder, Refusal};
 use crate::mir::module::{ParameterFlags, Signature};
 use crate::mir::{Access, MemOperand, VReg, ops};
 use crate::tables::Ty;

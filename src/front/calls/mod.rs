@@ -10,8 +10,7 @@ mod kernargs;
 mod parameters;
 mod results;
 
-use super::Refusal;
-use crate::engine::{Build, MirBuilder};
+use crate::engine::{Build, MirBuilder, Refusal};
 use crate::mir::module::{CallKind, Signature};
 use crate::mir::{
     Access, BlockId, CallingConvention, Function, InstId, MemOperand, Operand, StackObject, StackObjectKind, VReg, ops,

@@ -1,8 +1,8 @@
 //! How a shader or a function that is called finds its parameters.
 
 use super::dwords::{self, Values};
-use super::{Entry, Refusal, STACK_POINTER, UsedLeaf, stack_access};
-use crate::engine::{Build, MirBuilder};
+use super::{Entry, STACK_POINTER, UsedLeaf, stack_access};
+use crate::engine::{Build, MirBuilder, Refusal};
 use crate::mir::module::{Parameter, ParameterFlags, Signature};
 use crate::mir::{Access, ArgumentSet, CallingConvention, Operand, StackObject, TextId, VReg, ops};
 use crate::tables::Ty;

@@ -1,8 +1,8 @@
 //! Returns, and the results of calls.
 
 use super::dwords::{self, Values};
-use super::{Entry, Refusal, copy_out, fit_for, offset_by, stack_access};
-use crate::engine::{Build, MirBuilder};
+use super::{Entry, copy_out, fit_for, offset_by, stack_access};
+use crate::engine::{Build, MirBuilder, Refusal};
 use crate::mir::module::{Leaf, Parameter, Signature, ValueType};
 use crate::mir::{Access, InstId, MemOperand, VReg, ops};
 use crate::tables::builtin::op;

@@ -8,7 +8,8 @@ mod splice;
 use slotmap::SecondaryMap;
 
 use self::calls::CallGraph;
-use super::{Refusal, Unit};
+use super::Unit;
+use crate::engine::Refusal;
 use crate::mir::{BlockId, Function};
 
 /// Inlining may add this many instructions to a module. Each level of calls can double them.

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 
 use super::Budget;
 use crate::analysis::Cfg;
+use crate::engine::Refusal;
 use crate::engine::{Build, MirBuilder};
-use crate::front::Refusal;
 use crate::mir::{BlockId, Function, InstId, Operand, VReg, ops};
 use crate::tables::builtin::op;
 use crate::tables::{Opcode, Ty};

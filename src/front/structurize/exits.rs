@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 
 use super::Graph;
 use crate::analysis::{Cfg, Cycle, Rank};
+use crate::engine::Refusal;
 use crate::engine::{Build, MirBuilder};
-use crate::front::Refusal;
 use crate::mir::{BlockId, Function, Inst, InstId, Operand, PhiInput, ops};
 use crate::tables::builtin::{op, property};
 use crate::tables::{PhysReg, Tables, Ty};

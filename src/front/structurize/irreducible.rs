@@ -11,8 +11,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Budget;
 use crate::analysis::{Cfg, Groups, Rank};
+use crate::engine::Refusal;
 use crate::engine::{Build, MirBuilder};
-use crate::front::Refusal;
 use crate::front::switches::{Case, build_compares};
 use crate::mir::{BlockId, Function, InstId, PhiInput, VReg};
 use crate::tables::Ty;

@@ -20,8 +20,8 @@ mod repair;
 mod wire;
 
 use self::order::Order;
-use super::Refusal;
 use crate::analysis::{Cfg, Divergence};
+use crate::engine::Refusal;
 use crate::mir::{BlockId, Function, VReg};
 use crate::tables::builtin::{op, property};
 use crate::target::Subtarget;

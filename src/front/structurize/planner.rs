@@ -15,7 +15,7 @@ use super::order::{Order, Target, VisitKind};
 use super::plan::{Approach, Arrival, Ending, Node, NodeId, Plan, Route, RouteId};
 use super::{Budget, Graph};
 use crate::analysis::Rank;
-use crate::front::Refusal;
+use crate::engine::Refusal;
 use crate::mir::Function;
 
 /// Each target costs a phi at the end of each region that it lies beyond, which is quadratic for a long row of early

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use super::Budget;
 use super::additions::{Additions, Input, Place};
 use crate::analysis::{Cfg, Rank};
-use crate::front::Refusal;
+use crate::engine::Refusal;
 use crate::mir::{Function, Inst, InstId, Operand, RegFlags, VReg, ops};
 use crate::tables::PhysReg;
 use crate::tables::builtin::op;

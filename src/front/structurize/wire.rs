@@ -8,7 +8,7 @@ use super::order::{Order, VisitKind};
 use super::plan::{Approach, Arrival, Ending, NodeId, Plan, Route, RouteId};
 use super::{Budget, Graph};
 use crate::analysis::{Cfg, Rank};
-use crate::front::Refusal;
+use crate::engine::Refusal;
 use crate::mir::{BlockId, CERTAIN, Edge, Function, InstId, Operand, PhiInput, VReg, ops};
 use crate::tables::Ty;
 use crate::tables::builtin::op;

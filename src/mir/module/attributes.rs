@@ -122,6 +122,11 @@ impl Attributes {
         self.strings.extend(other.strings.iter().map(|(name, value)| (name.clone(), value.clone())));
     }
 
+    /// The number at `position` in a list such as `"2,4"`.
+    pub fn number(&self, name: &str, position: usize) -> Option<u32> {
+        self.get(name)?.split(',').nth(position)?.trim().parse().ok()
+    }
+
     pub fn gpu(&self) -> Option<&str> {
         self.get("target-cpu")
     }
@@ -133,7 +138,7 @@ impl Attributes {
 
     /// The most work-items that a group has.
     pub fn max_flat_group_size(&self) -> Option<u32> {
-        self.get("amdgpu-flat-work-group-size")?.split_once(',')?.1.trim().parse().ok()
+        self.number("amdgpu-flat-work-group-size", 1)
     }
 
     pub fn f64_f16_denormals(&self) -> Denormals {

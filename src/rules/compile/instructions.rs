@@ -19,8 +19,8 @@ impl<'a> Compiler<'a> {
             known.operand_names.iter().for_each(|name| _ = self.operand_name(known.name(*name)));
         }
         for record in self.number("Property", 0, |known| known.properties.to_vec())? {
-            if self.tables.properties.len() == 64 {
-                return record.at.mistake("more than 64 properties");
+            if self.tables.properties.len() == Properties::MOST {
+                return record.at.mistake(format!("more than {} properties", Properties::MOST));
             }
             let name = self.text(&record.name);
             self.tables.properties.to_mut().push(name);
@@ -38,7 +38,7 @@ impl<'a> Compiler<'a> {
         }
         self.variants()?;
         for record in self.records.of_class("HaveProperty") {
-            let property = Properties::from_bits_retain(1 << self.id(self.records.required(record, "Has")?)?);
+            let property = Properties::numbered(self.id(self.records.required(record, "Has")?)?);
             for opcode in self.ids_of(record, "Opcodes")? {
                 self.tables.opcodes.to_mut()[usize::from(opcode)].properties |= property;
             }
@@ -148,7 +148,7 @@ impl<'a> Compiler<'a> {
         let (base, key) = if record.is("VariantOf") { (self.base_of(record)?, record.int("Key")?) } else { (0, 0) };
         Ok(OpcodeDef {
             needs: self.all_of(self.ids_of(record, "Needs")?, record.at)?,
-            properties: Properties::from_bits_retain(properties.fold(0, |set, id| set | 1 << id)),
+            properties: properties.map(Properties::numbered).fold(Properties::NONE, Properties::union),
             implicits: intern(&mut self.pools.implicits, self.tables.implicits.to_mut(), implicits),
             base,
             key,
@@ -206,9 +206,7 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn has_property(&self, opcode: Opcode, name: &str) -> bool {
         let id: Option<&u16> = self.records.by_name.get(name).and_then(|record| self.ids.get(record));
-        id.is_some_and(|id| {
-            self.tables[opcode].properties.intersects(Properties::from_bits_retain(1_u64.unbounded_shl((*id).into())))
-        })
+        id.is_some_and(|id| self.tables[opcode].properties.intersects(Properties::numbered(*id)))
     }
 }
 

@@ -48,7 +48,7 @@ pub fn names(tables: &Tables) -> String {
     let constants: Vec<Text> = tables.constants.iter().map(|row| row.name).collect();
     ids.map(|(name, ty, names)| module(name, ty, names, &|index| format!("{ty}({index})"))).concat()
         + &module("property", "Properties", tables.properties.to_vec(), &|index| {
-            format!("Properties::from_bits_retain(1 << {index})")
+            format!("Properties::numbered({index})")
         })
         + &module("constant", "i64", constants, &|index| tables.constants[index].value.to_string())
 }

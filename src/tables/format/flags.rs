@@ -18,6 +18,8 @@ bitflags::bitflags! {
         const NUSW = 1 << 18;
         const SAME_SIGN = 1 << 19;
         const INBOUNDS = 1 << 20;
+        /// It runs in all lanes, whatever `exec` says.
+        const WHOLE_WAVE = 1 << 29;
         /// This and the next tell which of the four `G_INTRINSIC` opcodes an intrinsic is written with.
         const WITH_SIDE_EFFECTS = 1 << 30;
         const CONVERGENT = 1 << 31;

@@ -5,12 +5,48 @@ use bytemuck::{Pod, Zeroable};
 use super::packed::{packed, row};
 use super::{Choice, ClassId, ConditionId, KindId, Opcode, OperandName, PhysReg, Span, Text, Ty};
 
-bitflags::bitflags! {
-    /// A set of `Property` records. The tables give each its bit, and `builtin::property` names them.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
-    #[repr(transparent)]
-    pub struct Properties: u64 {
-        const _ = !0;
+/// A set of `Property` records. The tables give each its number, and `builtin::property` names them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Properties([u64; 2]);
+
+impl Properties {
+    pub const MOST: usize = 128;
+    pub const NONE: Properties = Properties([0; 2]);
+
+    pub const fn numbered(number: u16) -> Properties {
+        let bit = 1_u128.unbounded_shl(number as u32);
+        Properties([bit as u64, (bit >> 64) as u64])
+    }
+
+    #[inline(always)]
+    pub const fn union(self, other: Properties) -> Properties {
+        Properties([self.0[0] | other.0[0], self.0[1] | other.0[1]])
+    }
+
+    #[inline(always)]
+    pub const fn intersects(self, other: Properties) -> bool {
+        self.0[0] & other.0[0] | self.0[1] & other.0[1] != 0
+    }
+
+    #[inline(always)]
+    pub const fn contains(self, other: Properties) -> bool {
+        !self.0[0] & other.0[0] | !self.0[1] & other.0[1] == 0
+    }
+}
+
+impl std::ops::BitOr for Properties {
+    type Output = Properties;
+
+    #[inline(always)]
+    fn bitor(self, other: Properties) -> Properties {
+        self.union(other)
+    }
+}
+
+impl std::ops::BitOrAssign for Properties {
+    fn bitor_assign(&mut self, other: Properties) {
+        *self = self.union(other);
     }
 }
 

@@ -1,0 +1,1 @@
+//! The passes after selection, and the code objects.
