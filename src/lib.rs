@@ -46,7 +46,7 @@ mod target;
 pub use driver::catalog::{ClassInfo, InstructionInfo, RuleInfo};
 pub use driver::explanation::{Explanation, Line, Snapshot};
 pub use driver::file::Output;
-pub use driver::options::{Error, Language, Options, Pass, RuleFile};
+pub use driver::options::{BackEndPass, Error, Language, Options, Pass, RuleFile};
 pub use driver::remark::{InputPlace, Remark, RemarkKind, RuleNote};
 pub use driver::selector::{Selection, Selector};
 pub use driver::simulation::{Checked, Mismatch, Verdict};

@@ -31,4 +31,4 @@ pub use groups::Groups;
 pub use liveness::Liveness;
 pub use report::uniformity_report;
 pub use sources::is_source_of_divergence;
-pub use verify::{VerifyError, verify};
+pub use verify::{VerifyError, verify, verify_ssa};

@@ -19,8 +19,18 @@ pub struct VerifyError {
     pub cause: String,
 }
 
+/// Selected code need not be in SSA form, as it may come from any of llc's later passes.
 pub fn verify(function: &Function, tables: &Tables, cfg: &Cfg) -> Result<(), VerifyError> {
+    verify_as(!function.progress.selected, function, tables, cfg)
+}
+
+pub fn verify_ssa(function: &Function, tables: &Tables, cfg: &Cfg) -> Result<(), VerifyError> {
+    verify_as(true, function, tables, cfg)
+}
+
+fn verify_as(is_ssa: bool, function: &Function, tables: &Tables, cfg: &Cfg) -> Result<(), VerifyError> {
     let mut verifier = Verifier {
+        is_ssa,
         function,
         tables,
         cfg,
@@ -48,6 +58,7 @@ enum Section {
 }
 
 struct Verifier<'a> {
+    is_ssa: bool,
     function: &'a Function,
     tables: &'a Tables,
     cfg: &'a Cfg,
@@ -105,9 +116,7 @@ impl Verifier<'_> {
     fn check_def(&mut self, reg: VReg, inst: InstId) -> VerifyResult {
         let info = &self.function[reg];
         let is_repeat = std::mem::replace(&mut self.defined_in[reg.index()], self.block) != NONE || info.def != inst;
-        require(!is_repeat || self.function.progress.selected, || {
-            format!("{} is defined more than once", self.name(reg))
-        })?;
+        require(!is_repeat || !self.is_ssa, || format!("{} is defined more than once", self.name(reg)))?;
         require(!info.ty.is_none() || info.class != ClassId::NONE, || format!("{} has no type", self.name(reg)))
     }
 
@@ -121,7 +130,7 @@ impl Verifier<'_> {
                 format!("{} is used but never defined", self.name(reg))
             });
         };
-        require(function.progress.selected || reaches(self.cfg.rank(function, function[def].block)), || {
+        require(!self.is_ssa || reaches(self.cfg.rank(function, function[def].block)), || {
             format!("{} is not defined on every path to this use", self.name(reg))
         })
     }

@@ -7,7 +7,6 @@ use crate::engine::{Context, Log, Refusal};
 use crate::mir::Function;
 
 #[derive(Clone, Copy, Debug)]
-#[expect(dead_code)]
 pub struct BackPass {
     pub name: &'static str,
     /// It is only for better code, so `-O0` and `optnone` leave it out.
@@ -16,7 +15,6 @@ pub struct BackPass {
 }
 
 /// In the order in which they run.
-#[expect(dead_code)]
 pub const PASSES: &[BackPass] = &[
     // Pseudos and the frame.
 

@@ -10,7 +10,7 @@ use crate::analysis::{VerifyError, verify};
 use crate::driver::input::{Functions, Input};
 use crate::driver::options::Error;
 use crate::driver::parallel;
-use crate::driver::remark::{Remark, Reporter};
+use crate::driver::remark::Remark;
 use crate::driver::selector::{Selection, Selector};
 use crate::front::Need;
 use crate::front::llvm::Purpose;
@@ -132,8 +132,7 @@ impl Selector {
             self.run_in_place(function, cfg, &self.options.passes, read_again)?;
         if let Some(events) = input.events.get(&function.info.symbol) {
             let target = self.subtarget(&function)?;
-            let reporter =
-                Reporter { function: &function.name, info: &function.info, target: &target, choice: &self.choice };
+            let reporter = self.reporter(&function, &target);
             remarks.splice(0..0, events.iter().map(|event| reporter.event(event.clone())));
         }
         input.locate(&mut remarks);

@@ -67,8 +67,7 @@ impl Selector {
     }
 
     pub(crate) fn is_ir(&self, text: &str) -> bool {
-        let by_content = || llvm::is_ir(text.strip_prefix('\u{feff}').unwrap_or(text));
-        self.options.language.map_or_else(by_content, |language| language == Language::Ir)
+        self.options.language.unwrap_or_else(|| Language::of(text)) == Language::Ir
     }
 }
 

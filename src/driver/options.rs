@@ -1,5 +1,9 @@
 //! What a caller may choose, and what may go wrong.
 
+use std::fmt;
+
+use crate::back;
+use crate::front::llvm;
 use crate::tables::source::SourceError;
 
 /// One step that a selector can run on a function.
@@ -20,13 +24,40 @@ pub enum Pass {
     PrintUniformity,
     /// Simplifies code before it is legalized. LLVM IR gets this as it is translated, so it is not part of the pipeline.
     Simplify,
+    /// One of the passes from selected code to final code, which `Pass::all` lists.
+    BackEnd(BackEndPass),
+}
+
+/// A pass of the back end.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct BackEndPass(usize);
+
+impl BackEndPass {
+    pub(crate) fn all() -> impl Iterator<Item = BackEndPass> + Clone {
+        (0..back::PASSES.len()).map(BackEndPass)
+    }
+
+    pub(crate) fn row(self) -> &'static back::BackPass {
+        &back::PASSES[self.0]
+    }
+}
+
+impl fmt::Debug for BackEndPass {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.row().name.fmt(out)
+    }
 }
 
 impl Pass {
     /// The passes that take generic code to selected code.
     pub const PIPELINE: &[Pass] = &[Pass::Legalize, Pass::Combine, Pass::RegBank, Pass::Select];
 
-    /// llc's name for the pass.
+    /// The passes that take generic code to final code: `PIPELINE`, and then the back end's.
+    pub fn all() -> impl Iterator<Item = Pass> + Clone {
+        Pass::PIPELINE.iter().copied().chain(BackEndPass::all().map(Pass::BackEnd))
+    }
+
+    /// The name for `-stop-after`. It is llc's, if llc has such a pass.
     pub fn name(self) -> &'static str {
         match self {
             Pass::Legalize => "legalizer",
@@ -36,6 +67,7 @@ impl Pass {
             Pass::Simplify => "amdgpu-prelegalizer-combiner",
             Pass::Sink => "machine-sink",
             Pass::PrintUniformity => "print-machine-uniformity",
+            Pass::BackEnd(pass) => pass.row().name,
         }
     }
 }
@@ -48,6 +80,13 @@ pub enum Language {
     Ir,
     /// LLVM's machine IR, at any stage.
     Mir,
+}
+
+impl Language {
+    /// The language that a text's start suggests.
+    pub fn of(text: &str) -> Language {
+        if llvm::is_ir(text.strip_prefix('\u{feff}').unwrap_or(text)) { Language::Ir } else { Language::Mir }
+    }
 }
 
 /// A TableGen file of the caller's own.

@@ -2,8 +2,10 @@
 
 use std::fmt;
 
-use crate::engine::{Event, Failure, NearMiss, describe_condition};
-use crate::mir::{FunctionInfo, Refused};
+use crate::driver::options::Pass;
+use crate::driver::selector::Selector;
+use crate::engine::{Event, Failure, NearMiss, Refusal, describe_condition};
+use crate::mir::{Function, FunctionInfo, Refused};
 use crate::tables::source::snippet;
 use crate::tables::{ConditionId, RuleId, Stage, Tables};
 use crate::target::Subtarget;
@@ -54,6 +56,8 @@ pub struct Remark {
     pub kind: RemarkKind,
     /// The stage that made it.
     pub stage: Stage,
+    /// What `-pass-remarks-missed` and its like match against: the name of the stage, or of the back end's pass.
+    pub pass: &'static str,
     /// A fixed word for tools: `GISelFailure`, `RuleApplied`, or the name of a cost, such as `waterfall`.
     pub name: &'static str,
     /// The name of the function.
@@ -81,14 +85,15 @@ pub struct Remark {
 impl Stage {
     /// The name that `-pass-remarks-missed` and its like match against.
     pub fn pass_name(self) -> &'static str {
-        [
-            "gisel-legalize",
-            "gisel-combine",
-            "gisel-regbankselect",
-            "gisel-select",
-            "gisel-simplify",
-            "gisel-irtranslator",
-        ][self as usize]
+        match self {
+            Stage::Legalize => "gisel-legalize",
+            Stage::Combine => "gisel-combine",
+            Stage::RegBank => "gisel-regbankselect",
+            Stage::Select => "gisel-select",
+            Stage::Simplify => "gisel-simplify",
+            Stage::Expand => "gisel-irtranslator",
+            Stage::BackEnd => "back-end",
+        }
     }
 }
 
@@ -104,6 +109,12 @@ pub(crate) struct Reporter<'a> {
     pub choice: &'a crate::target::TargetChoice,
 }
 
+impl Selector {
+    pub(crate) fn reporter<'a>(&'a self, function: &'a Function, target: &'a Subtarget<'a>) -> Reporter<'a> {
+        Reporter { function: &function.name, info: &function.info, target, choice: &self.choice }
+    }
+}
+
 impl Reporter<'_> {
     fn remark(&self, kind: RemarkKind, stage: Stage, name: &'static str, line: u32, message: String) -> Remark {
         let (function, gpu) = (self.function.to_owned(), self.target.gpu.to_owned());
@@ -111,6 +122,7 @@ impl Reporter<'_> {
         Remark {
             kind,
             stage,
+            pass: stage.pass_name(),
             name,
             function,
             gpu,
@@ -136,16 +148,23 @@ impl Reporter<'_> {
         }
     }
 
+    /// The passes of the back end share one stage, so their remarks go by their own names.
+    pub fn event_of(&self, pass: Pass, event: Event) -> Remark {
+        let remark = self.event(event);
+        if let Pass::BackEnd(_) = pass { Remark { pass: pass.name(), ..remark } } else { remark }
+    }
+
     pub fn failure(&self, failure: Failure) -> Remark {
         let tables = self.target.tables;
-        let opening = [
-            "unable to legalize instruction",
-            "unable to combine",
-            "unable to map instruction",
-            "cannot select",
-            "unable to simplify",
-            "unable to expand",
-        ][failure.stage as usize];
+        let opening = match failure.stage {
+            Stage::Legalize => "unable to legalize instruction",
+            Stage::Combine => "unable to combine",
+            Stage::RegBank => "unable to map instruction",
+            Stage::Select => "cannot select",
+            Stage::Simplify => "unable to simplify",
+            Stage::Expand => "unable to expand",
+            Stage::BackEnd => "unable to finish",
+        };
         let note = |NearMiss { rule, reason, unmet }: &NearMiss| {
             rule_note(tables, *rule, unmet.map_or_else(|| reason.clone(), |unmet| self.lack(unmet)))
         };
@@ -180,6 +199,23 @@ impl Reporter<'_> {
         Remark {
             cause: instruction.as_ref().map(|text| format!("it stopped at `{text}`")),
             ..self.remark(RemarkKind::Missed, Stage::Expand, "GISelFailure", *line, message)
+        }
+    }
+
+    /// Why `pass` of the back end cannot take `function`.
+    pub fn back_end_refusal(&self, function: &Function, pass: &'static str, refusal: Refusal) -> Remark {
+        let Refused { line, instruction, cause } = refusal.locate(function, self.target.tables);
+        let place = instruction.map(|text| format!(" at `{text}`")).unwrap_or_default();
+        Remark {
+            pass,
+            cause: Some(format!("`{pass}` stopped{place}")),
+            ..self.remark(
+                RemarkKind::Missed,
+                Stage::BackEnd,
+                "BackEndFailure",
+                line,
+                format!("unable to finish: {cause}"),
+            )
         }
     }
 

@@ -5,19 +5,19 @@ use std::hash::BuildHasher;
 use std::time::{Duration, Instant};
 
 use crate::analysis::{Cfg, CfgCache, Divergence, uniformity_report};
-use crate::analysis::{VerifyError, verify};
+use crate::analysis::{VerifyError, verify, verify_ssa};
 use crate::back::sink;
 use crate::driver::natives::NATIVES;
 use crate::driver::options::{Error, Options, Pass, RuleFile};
-use crate::driver::remark::{Remark, Reporter};
-use crate::engine::{Context, Log};
+use crate::driver::remark::Remark;
+use crate::engine::{Context, Log, Refusal};
 use crate::isel::{combine, legalize, regbank, select};
 use crate::mir::text::print::inst_text;
-use crate::mir::{Function, Progress};
+use crate::mir::{Function, InstId, Progress};
 use crate::rules;
-use crate::tables::Tables;
 use crate::tables::builtin::{self, SOURCES, condition};
 use crate::tables::source::SourceFile;
+use crate::tables::{Form, Tables};
 use crate::target::{Subtarget, abi};
 use crate::target::{TargetChoice, UnknownGpu};
 
@@ -173,45 +173,71 @@ impl Selector {
         }
         function.rule_set = self.rule_set;
         let mut log = Log { events: self.options.remark_on_success.then(Vec::new), ..Log::default() };
-        let mut times: Vec<(&'static str, Duration)> = Vec::with_capacity(passes.len());
+        let (mut remarks, mut times) = (Vec::new(), Vec::with_capacity(passes.len()));
         let mut cfg_cache = CfgCache::from(cfg);
         for &pass in passes.iter().filter(|_| has_work) {
             let _span = tracing::debug_span!("stage", name = pass.name()).entered();
             let cfg = cfg_cache.get(&function);
             let divergence = Divergence::default();
             let context = self.context(&target, cfg, &divergence);
-            run_pass(pass, &mut function, context, &mut log, &self.options.passes);
+            let refusal = run_pass(pass, &mut function, context, &mut log, &self.options.passes).err();
             tracing::debug!(instructions = function.insts.len(), failures = log.failures.len(), "done");
             times.push((pass.name(), std::mem::replace(&mut clock, Instant::now()).elapsed()));
-            if !log.failures.is_empty() {
+            let has_failed = refusal.is_some() || !log.failures.is_empty();
+            let reporter = self.reporter(&function, &target);
+            remarks.extend(log.events.iter_mut().flat_map(std::mem::take).map(|event| reporter.event_of(pass, event)));
+            remarks.extend(log.failures.drain(..).map(|failure| reporter.failure(failure)));
+            remarks.extend(refusal.map(|refusal| reporter.back_end_refusal(&function, pass.name(), refusal)));
+            if has_failed {
                 function = original()?;
                 function.progress.failed = true;
                 break;
             }
             if self.options.verify {
-                let verdict: Result<(), VerifyError> = verify(&function, &self.tables, cfg_cache.get(&function));
-                verdict.map_err(|error| self.malformed(&function, error, &format!(", after `{}`", pass.name())))?;
+                self.verify_after(pass, &function, cfg_cache.get(&function))?;
             }
         }
         if !function.progress.failed {
             abi::record_padding(&mut function.info, &target);
         }
-        let reporter: Reporter<'_> =
-            Reporter { function: &function.name, info: &function.info, target: &target, choice: &self.choice };
-        let events = log.events.into_iter().flatten().map(|event| reporter.event(event));
-        let failures = log.failures.into_iter().map(|failure| reporter.failure(failure));
-        Ok(Selection {
-            remarks: events.chain(failures).chain(function.refused.iter().map(|why| reporter.refusal(why))).collect(),
-            function,
-            report: log.report,
-            times,
-        })
+        remarks.extend(function.refused.iter().map(|why| self.reporter(&function, &target).refusal(why)));
+        Ok(Selection { function, remarks, report: log.report, times })
+    }
+
+    fn verify_after(&self, pass: Pass, function: &Function, cfg: &Cfg) -> Result<(), Error> {
+        let must_be_ssa = matches!(pass, Pass::BackEnd(_)) && !function.progress.allocated;
+        let verdict =
+            if must_be_ssa { verify_ssa(function, &self.tables, cfg) } else { verify(function, &self.tables, cfg) };
+        verdict.map_err(|error| self.malformed(function, error, &format!(", after `{}`", pass.name())))
     }
 }
 
-fn run_pass(pass: Pass, function: &mut Function, context: Context<'_>, log: &mut Log, pipeline: &[Pass]) {
+/// Hand-written MIR need not say that it is selected.
+fn enter_back_end(function: &mut Function, target: &Subtarget<'_>) -> Result<(), Refusal> {
+    if !function.progress.selected {
+        let is_generic = |inst: &InstId| target.tables[function[*inst].opcode].form() == Form::Generic;
+        if let Some(inst) = function.all_insts().find(is_generic) {
+            return Err(Refusal::at(inst, "the back end takes only selected code"));
+        }
+        function.progress.selected = true;
+    }
+    Ok(())
+}
+
+fn run_pass(
+    pass: Pass,
+    function: &mut Function,
+    context: Context<'_>,
+    log: &mut Log,
+    pipeline: &[Pass],
+) -> Result<(), Refusal> {
     let Context { target, cfg, .. } = context;
     match pass {
+        Pass::BackEnd(pass) if pass.row().optimizes && !target.has(condition::OPTIMIZING) => {}
+        Pass::BackEnd(pass) => {
+            enter_back_end(function, target)?;
+            (pass.row().run)(function, context, log)?;
+        }
         Pass::Sink => sink::run(function, target, cfg),
         Pass::PrintUniformity => log.report += &uniformity_report(function, target, cfg),
         _ if function.progress.selected => {}
@@ -230,7 +256,9 @@ fn run_pass(pass: Pass, function: &mut Function, context: Context<'_>, log: &mut
         Pass::Select => {
             select::run(function, context, log);
             abi::record_frame(function, target);
+            abi::record_padding(&mut function.info, target);
             function.progress.selected = true;
         }
     }
+    Ok(())
 }

@@ -43,9 +43,9 @@ fn divergence_note(function: &Explanation, input: &Line, is_brief: bool) -> Opti
 fn remark_notes(function: &Explanation, origin: u32) -> Vec<String> {
     let describe = |remark: &Remark| match (remark.kind, remark.rules.first()) {
         (RemarkKind::Passed, Some(rule)) => {
-            format!("{}: rule `{}` ({})", remark.stage.pass_name(), rule.name, rule.place)
+            format!("{}: rule `{}` ({})", remark.pass, rule.name, rule.place)
         }
-        (RemarkKind::Analysis, _) => format!("{}: {}", remark.stage.pass_name(), remark.message),
+        (RemarkKind::Analysis, _) => format!("{}: {}", remark.pass, remark.message),
         _ => remark.to_string(),
     };
     let mut notes: Vec<String> = remarks_on(function, origin).map(describe).collect();

@@ -9,7 +9,7 @@ use wavesel::{Language, Options, Pass, RuleFile};
 
 use crate::{Failure, files};
 
-/// llc's passes in its order, each with the one of ours that does its work.
+/// llc's passes up to selection, in its order, each with the one of ours that does its work.
 const LLC_PASSES: [(&str, Option<Pass>); 12] = [
     ("irtranslator", None),
     ("amdgpu-prelegalizer-combiner", None),
@@ -94,7 +94,7 @@ pub fn target() -> impl Iterator<Item = Arg> {
             .short('O')
             .value_name("LEVEL")
             .value_parser(["0", "1", "2", "3"])
-            .help("-O0 turns the combines off"),
+            .help("-O0 leaves out the passes that only improve the code"),
         value("amdhsa-code-object-version", "N", "The code object version, for files that name none")
             .value_parser(value_parser!(u32).range(4..=6)),
         path("rules", "TableGen rules to try ahead of the built-in ones, or a directory that replaces them")
@@ -112,25 +112,31 @@ pub fn target() -> impl Iterator<Item = Arg> {
     .map(|flag| flag.help_heading("Target"))
 }
 
+/// The names of the passes in their order, each with the pass that does its work.
+fn pipeline() -> impl Iterator<Item = (&'static str, Option<Pass>)> {
+    let back_end = Pass::all().filter(|pass| matches!(pass, Pass::BackEnd(_)));
+    LLC_PASSES.into_iter().chain(back_end.map(|pass| (pass.name(), Some(pass)))).chain([("branch-relaxation", None)])
+}
+
+/// The names that `-run-pass` takes, besides `none`.
+fn runnable() -> impl Iterator<Item = (&'static str, Pass)> {
+    pipeline().filter_map(|(name, pass)| Some((name, pass?))).chain(EXTRA_PASSES.map(|pass| (pass.name(), pass)))
+}
+
 pub fn stages() -> impl Iterator<Item = Arg> {
-    let in_pipeline = || LLC_PASSES.iter().map(|pair| pair.0);
-    let runnable = LLC_PASSES
-        .iter()
-        .filter(|pair| pair.1.is_some())
-        .map(|pair| pair.0)
-        .chain(EXTRA_PASSES.map(Pass::name))
-        .chain(["none"]);
     let bound = |name: &'static str, help: &'static str| {
         value(name, "PASS", help)
-            .value_parser(PossibleValuesParser::new(in_pipeline()))
+            .value_parser(PossibleValuesParser::new(pipeline().map(|(name, _)| name)))
             .hide_possible_values(true)
             .conflicts_with("run-pass")
     };
     [
+        value("filetype", "TYPE", "Go on to machine code: assembly, a relocatable object, or a loadable one")
+            .value_parser(["asm", "obj", "hsaco"]),
         value("run-pass", "PASSES", "Run just these")
             .value_delimiter(',')
             .action(ArgAction::Append)
-            .value_parser(PossibleValuesParser::new(runnable)),
+            .value_parser(PossibleValuesParser::new(runnable().map(|(name, _)| name).chain(["none"]))),
         bound("start-before", "Start with this pass"),
         bound("start-after", "Start after this pass").conflicts_with("start-before"),
         bound("stop-before", "Stop before this pass"),
@@ -141,23 +147,33 @@ pub fn stages() -> impl Iterator<Item = Arg> {
     .map(|flag| flag.help_heading("Stages"))
 }
 
-fn passes(matches: &ArgMatches) -> Vec<Pass> {
-    let position =
-        |flag: &str| matches.get_one::<String>(flag).and_then(|name| LLC_PASSES.iter().position(|pair| pair.0 == name));
-    let all = || EXTRA_PASSES.map(|pass| (pass.name(), Some(pass))).into_iter().chain(LLC_PASSES);
+/// Whether a flag names the last pass.
+pub fn has_stop(matches: &ArgMatches) -> bool {
+    ["run-pass", "stop-before", "stop-after"].iter().any(|flag| matches.contains_id(flag))
+}
+
+/// What `stages` asks for. If no flag says where to stop, `to_final_code` tells whether to go on after selection.
+pub fn passes(matches: &ArgMatches, to_final_code: bool) -> Vec<Pass> {
     let mut passes: Vec<Pass> = match matches.get_many::<String>("run-pass") {
-        Some(names) => names.filter_map(|name| all().find(|pair| pair.0 == name)?.1).collect(),
+        Some(names) => names.filter_map(|name| Some(runnable().find(|(known, _)| known == name)?.1)).collect(),
         None => {
+            let pipeline: Vec<_> = pipeline().collect();
+            // The back end may run a pass more than once; its name then means the first time.
+            let position = |flag: &str| {
+                let name = matches.get_one::<String>(flag)?;
+                pipeline.iter().position(|(known, _)| known == name)
+            };
             // One of our passes may have several names. A bound on any of them is a bound on the pass.
-            let is_same =
-                |a: usize, b: usize| a == b || (LLC_PASSES[a].1.is_some() && LLC_PASSES[a].1 == LLC_PASSES[b].1);
-            let is_wanted = |index: &usize| -> bool {
+            let is_same = |a: usize, b: usize| a == b || (pipeline[a].1.is_some() && pipeline[a].1 == pipeline[b].1);
+            let is_wanted = |index: &usize| {
                 position("start-before").is_none_or(|first| *index >= first)
                     && position("start-after").is_none_or(|before| *index > before && !is_same(*index, before))
                     && position("stop-before").is_none_or(|after| *index < after && !is_same(*index, after))
                     && position("stop-after").is_none_or(|last| *index <= last)
             };
-            (0..LLC_PASSES.len()).filter(is_wanted).filter_map(|index| LLC_PASSES[index].1).collect()
+            let starts_late = position("start-before").or(position("start-after")) >= Some(LLC_PASSES.len());
+            let end = if to_final_code || starts_late || has_stop(matches) { pipeline.len() } else { LLC_PASSES.len() };
+            (0..end).filter(is_wanted).filter_map(|index| pipeline[index].1).collect()
         }
     };
     passes.dedup();
@@ -201,7 +217,7 @@ pub fn target_options(matches: &ArgMatches) -> Result<Options, Failure> {
 /// The options that `target` and `stages` give.
 pub fn options(matches: &ArgMatches) -> Result<Options, Failure> {
     let mut options = target_options(matches)?;
-    options.passes = passes(matches);
+    options.passes = passes(matches, matches.contains_id("filetype"));
     options.verify = is_set(matches, "verify-machineinstrs");
     Ok(options)
 }

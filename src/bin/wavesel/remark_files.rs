@@ -45,7 +45,7 @@ fn yaml_document(remark: &Remark) -> String {
     format!(
         "--- !{}\nPass:            {}\nName:            {}\n{}Function:        {}\nArgs:\n{}...\n",
         kind_name(remark.kind),
-        remark.stage.pass_name(),
+        remark.pass,
         remark.name,
         location.unwrap_or_default(),
         quoted(&remark.function),
@@ -64,7 +64,7 @@ pub fn json<'a>(remarks: impl Iterator<Item = &'a Remark>) -> String {
     let object = |remark: &Remark| -> Value {
         json!({
             "kind": kind_name(remark.kind),
-            "pass": remark.stage.pass_name(),
+            "pass": remark.pass,
             "name": remark.name,
             "function": remark.function,
             "gpu": remark.gpu,

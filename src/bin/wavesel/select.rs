@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use clap::{ArgMatches, Command, value_parser};
 use regex::Regex;
-use wavesel::{Error, Output, Remark, RemarkKind, Selector};
+use wavesel::{Error, Output, Remark, RemarkKind, Selector, Stage};
 
 use crate::flags::{self, is_set, switch, value};
 use crate::{Failure, Streams, files, remark_files};
@@ -80,7 +80,7 @@ pub fn run(matches: &ArgMatches, streams: &mut Streams<'_>) -> Result<(), Failur
 fn save_remarks(matches: &ArgMatches, remarks: &[Remark], stdout: &mut dyn Write) -> Result<(), Failure> {
     let Some(path) = matches.get_one::<PathBuf>("pass-remarks-output") else { return Ok(()) };
     let wanted = remarks.iter().filter(|remark| {
-        matches.get_one::<Regex>("pass-remarks-filter").is_none_or(|filter| filter.is_match(remark.stage.pass_name()))
+        matches.get_one::<Regex>("pass-remarks-filter").is_none_or(|filter| filter.is_match(remark.pass))
     });
     let is_json = matches.get_one::<String>("pass-remarks-format").is_some_and(|format| format == "json");
     files::write_output(
@@ -101,16 +101,15 @@ fn report(matches: &ArgMatches, remarks: &[Remark], err: &mut dyn Write) -> Resu
                 _ => "pass-remarks-analysis",
             };
             let is_fatal = remark.kind == RemarkKind::Missed && abort == "1";
-            if is_fatal
-                || matches.get_one::<Regex>(flag).is_some_and(|wanted| wanted.is_match(remark.stage.pass_name()))
-            {
+            if is_fatal || matches.get_one::<Regex>(flag).is_some_and(|wanted| wanted.is_match(remark.pass)) {
                 err.write_all(format!("{remark}\n").as_bytes())?;
             }
         }
         match (own.iter().find(|remark| remark.kind == RemarkKind::Missed), abort) {
             (Some(failure), "1") => {
                 return Err(format!(
-                    "selection failed in `{}`; -global-isel-abort=2 goes on with the rest",
+                    "{} failed in `{}`; -global-isel-abort=2 goes on with the rest",
+                    if failure.stage == Stage::BackEnd { "the back end" } else { "selection" },
                     failure.function
                 )
                 .into());

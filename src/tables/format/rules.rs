@@ -20,6 +20,8 @@ pub enum Stage {
     Simplify,
     /// Replaces the atomics and copies of LLVM IR that take a loop or a branch.
     Expand,
+    /// Takes selected code to machine code. No rule belongs to it.
+    BackEnd,
 }
 
 impl Stage {
