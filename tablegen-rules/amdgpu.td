@@ -25,6 +25,7 @@ include "amdgpu/instructions/vectors.td"
 include "amdgpu/instructions/memory.td"
 include "amdgpu/instructions/resources.td"
 include "amdgpu/instructions/waves.td"
+include "amdgpu/instructions/lowered.td"
 
 include "amdgpu/address_spaces.td"
 include "amdgpu/abi.td"
@@ -45,6 +46,11 @@ include "amdgpu/families/memory.td"
 include "amdgpu/families/vectors.td"
 include "amdgpu/families/resources.td"
 include "amdgpu/families/waves.td"
+
+include "amdgpu/pseudos/early.td"
+include "amdgpu/pseudos/reductions.td"
+include "amdgpu/pseudos/late.td"
+include "amdgpu/frames.td"
 
 include "amdgpu/translation.td"
 

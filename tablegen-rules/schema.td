@@ -446,6 +446,7 @@ def legalize_stage : Stage;
 def combine_stage : Stage;
 def regbank_stage : Stage;
 def select_stage : Stage;
+def back_end_stage : Stage;
 
 // Rules are tried in the order of their definition, and the rows of one rule in the order listed.
 class Rule<Stage stage> {
@@ -465,6 +466,7 @@ class Legalize<list<Opcode> opcodes, list<Row> rows> : Group<legalize_stage, opc
 class Combines<list<Opcode> opcodes, list<Row> rows> : Group<combine_stage, opcodes, rows>;
 class Banks<list<Opcode> opcodes, list<Row> rows> : Group<regbank_stage, opcodes, rows>;
 class Selects<list<Opcode> opcodes, list<Row> rows> : Group<select_stage, opcodes, rows>;
+class Pseudos<list<Opcode> opcodes, list<Row> rows> : Group<back_end_stage, opcodes, rows>;
 
 class Simplify<dag pattern, dag emit, list<dag> when = [], list<Condition> needs = []>
     : Rule<simplify_stage>, Rewrite<pattern, emit, when, needs>;

@@ -1,7 +1,13 @@
 //! The passes from selected code to final code. They do not know each other; `docs/back-end.md` says what each needs
 //! and leaves.
 
+mod exec;
+mod frame;
+mod layout;
+mod physical;
+pub mod pseudos;
 pub mod sink;
+mod whole_wave;
 
 use crate::engine::{Context, Log, Refusal};
 use crate::mir::Function;
@@ -17,17 +23,24 @@ pub struct BackPass {
 /// In the order in which they run.
 pub const PASSES: &[BackPass] = &[
     // Pseudos and the frame.
-
+    BackPass { name: "expand-pseudos", optimizes: false, run: pseudos::expand_early },
+    BackPass { name: "lay-out-frame", optimizes: false, run: frame::objects::run },
+    BackPass { name: "mark-whole-wave", optimizes: false, run: whole_wave::mark::run },
     // Folding.
 
     // Scheduling.
 
     // Control flow.
-
+    BackPass { name: "si-lower-control-flow", optimizes: false, run: exec::lower::run },
     // Allocation.
 
     // What needs the registers.
-
+    BackPass { name: "wrap-whole-wave", optimizes: false, run: whole_wave::sections::run },
+    BackPass { name: "prologepilog", optimizes: false, run: frame::prologue::run },
+    BackPass { name: "postrapseudos", optimizes: false, run: pseudos::expand_late },
+    BackPass { name: "si-optimize-exec-masking", optimizes: true, run: exec::peepholes::run },
+    BackPass { name: "block-placement", optimizes: true, run: layout::place_blocks },
+    BackPass { name: "drop-jumps", optimizes: false, run: layout::drop_jumps },
     // Shorter forms.
 
     // Memory model and waits.

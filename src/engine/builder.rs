@@ -122,18 +122,36 @@ impl<'a> MirBuilder<'a> {
         }
     }
 
-    /// A new register of a class. It has the type of that many bits, or `s1` if the class is the lane mask.
+    /// A new register of a class. Until selection is done, it has the type of that many bits, or `s1` for a lane mask.
     pub fn new_in(&mut self, class: ClassId) -> VReg {
         let actual = self.target.class(class);
         let ty = if class == class::LANE_MASK { Ty::S1 } else { Ty::scalar(self.tables[actual].bits.into()) };
         let reg = self.new_on(self.tables.bank_of(actual, ty), ty);
         self.f[reg].class = actual;
+        if self.f.progress.selected {
+            self.f.set_type(reg, Ty::NONE);
+        }
         reg
     }
 
     /// A new register of the same type.
     pub fn new_like(&mut self, model: VReg) -> VReg {
         self.f.new_reg(self.f[model].ty)
+    }
+
+    /// A new register of the same class, bank and type.
+    pub fn new_in_class_of(&mut self, model: VReg) -> VReg {
+        let reg = self.new_on(self.f[model].bank, self.f[model].ty);
+        self.f[reg].class = self.f[model].class;
+        reg
+    }
+
+    /// Says of a new instruction that a later one reads the `scc` which it writes.
+    pub fn keep_scc(&mut self, inst: InstId) {
+        let operands = self.f[inst].operands.range();
+        for operand in &mut self.f.operands[operands] {
+            *operand = operand.with_flags(operand.flags() - RegFlags::DEAD);
+        }
     }
 
     pub fn new_on(&mut self, bank: Bank, ty: Ty) -> VReg {

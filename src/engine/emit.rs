@@ -206,10 +206,7 @@ impl Site<'_> {
             self.f[inst].flags |= inherited;
         }
         if recipe.flags.contains(BuildFlags::LIVE) {
-            let operands = self.f[inst].operands.range();
-            for operand in &mut self.f.operands[operands] {
-                *operand = operand.with_flags(operand.flags() - RegFlags::DEAD);
-            }
+            self.keep_scc(inst);
         }
     }
 }

@@ -122,7 +122,6 @@ pub struct FunctionInfo {
     pub scratch_descriptor: Option<PhysReg>,
     pub stack_pointer: Option<PhysReg>,
     pub frame_pointer: Option<PhysReg>,
-    #[expect(dead_code)]
     pub registers: RegisterPlan,
     pub is_whole_wave: bool,
     /// It has an `llvm.amdgcn.init.whole.wave`.

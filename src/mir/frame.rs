@@ -1,4 +1,4 @@
-//! A function's stack frame, before its objects have been given their offsets.
+//! A function's stack frame.
 
 use std::collections::BTreeMap;
 
@@ -21,7 +21,7 @@ impl StackObjectKind {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct StackObject {
     pub kind: StackObjectKind,
-    /// For a fixed object, from the stack pointer on entry.
+    /// For a fixed object, from the stack pointer on entry. The back end gives the others theirs.
     pub offset: i64,
     pub bytes: u64,
     pub align: u64,
@@ -47,6 +47,8 @@ pub struct Frame {
     pub fixed: BTreeMap<u32, StackObject>,
     /// The frame is aligned to this, if no object needs more. 0 asks for nothing.
     pub least_align: u64,
+    /// A lane's bytes, without its callees' and the dynamic allocas. The back end sets it.
+    pub stack_bytes: u32,
     /// Tail calls do not count.
     pub has_calls: bool,
     pub has_tail_call: bool,
@@ -60,6 +62,11 @@ impl Frame {
 
     pub fn is_empty(&self) -> bool {
         self.objects.is_empty() && self.fixed.is_empty()
+    }
+
+    /// Whether it has an alloca whose size is known only at run time.
+    pub fn is_dynamic(&self) -> bool {
+        self.objects.values().any(|object| object.kind == StackObjectKind::VariableSized)
     }
 
     pub fn align(&self) -> u64 {

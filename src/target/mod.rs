@@ -5,7 +5,6 @@ mod budget;
 mod choice;
 mod subtarget;
 
-#[expect(unused_imports)]
 pub use budget::Budget;
 pub use choice::{TargetChoice, UnknownGpu};
 pub use subtarget::{Conditions, Subtarget};

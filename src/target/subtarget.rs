@@ -88,6 +88,11 @@ impl<'a> Subtarget<'a> {
         alike.map(|variant| variant.opcode).find(|opcode| self.has(self.tables[*opcode].needs))
     }
 
+    /// The conditional branch that is taken when this one is not.
+    pub fn opposite_branch(&self, branch: Opcode) -> Option<Opcode> {
+        self.variant(branch, i64::from(self.tables[branch].key) ^ 1)
+    }
+
     /// The class that takes the place of `class` here.
     #[inline]
     pub fn class(&self, class: ClassId) -> ClassId {

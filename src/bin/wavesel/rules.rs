@@ -12,13 +12,14 @@ use crate::flags::{self, value};
 use crate::golden::Compilation;
 use crate::{Failure, Streams, files, golden};
 
-const STAGES: [(&str, Stage); 6] = [
+const STAGES: [(&str, Stage); 7] = [
     ("simplify", Stage::Simplify),
     ("expand", Stage::Expand),
     ("legalize", Stage::Legalize),
     ("combine", Stage::Combine),
     ("regbank", Stage::RegBank),
     ("select", Stage::Select),
+    ("pseudos", Stage::BackEnd),
 ];
 
 pub fn command() -> Command {

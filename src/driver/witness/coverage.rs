@@ -48,8 +48,8 @@ fn every_rule_is_applied_by_a_test() {
         .flat_map(|stage| entries(tables, stage))
         .for_each(|pair| by_rule[usize::from(pair.1.rule.0)].push(pair));
     let unapplied = tables.rules.par_iter().zip(&by_rule).filter(|(rule, own)| {
-        // These ask for what only LLVM IR can say, so the suite tests them from IR.
-        if rule.stage() == Stage::Expand {
+        // These ask for what only LLVM IR can say, or for the whole back end, so the suite tests them from IR.
+        if matches!(rule.stage(), Stage::Expand | Stage::BackEnd) {
             return false;
         }
         let usable: Vec<_> = own

@@ -152,6 +152,13 @@ impl Function {
         }
     }
 
+    /// Gives a selected block a jump in place of its fall-through, so that it may stand anywhere.
+    pub(crate) fn jump_to_successor(&mut self, block: BlockId, tables: &Tables) {
+        if let Some(to) = self.falls_through_to(block, tables) {
+            self.append_inst(block, op::S_BRANCH, ops![to]);
+        }
+    }
+
     /// The successor that a block goes on to when none of its branches is taken.
     fn falls_through_to(&self, block: BlockId, tables: &Tables) -> Option<BlockId> {
         let insts = || self[block].insts.iter().rev().copied();

@@ -61,6 +61,7 @@ impl Word for Stage {
         ("select_stage", Stage::Select),
         ("simplify_stage", Stage::Simplify),
         ("expand_stage", Stage::Expand),
+        ("back_end_stage", Stage::BackEnd),
     ];
 }
 

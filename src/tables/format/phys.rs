@@ -50,6 +50,7 @@ impl PhysReg {
     pub(crate) const SCC: PhysReg = PhysReg::named(3);
     pub(crate) const M0: PhysReg = PhysReg::named(4);
     pub(crate) const MODE: PhysReg = PhysReg::named(5);
+    pub(crate) const FLAT_SCRATCH: PhysReg = PhysReg::named(6);
     /// These two stand in an entry function until frame lowering has chosen the registers.
     pub(crate) const STACK_POINTER: PhysReg = PhysReg::named(7);
     pub(crate) const SCRATCH_DESCRIPTOR: PhysReg = PhysReg::named(9);
@@ -79,6 +80,11 @@ impl PhysReg {
     /// The first `bits` of the register, such as `exec_lo` of `exec`.
     pub(crate) fn low(self, bits: u32) -> PhysReg {
         PhysReg { halves: (bits / 16) as u8, ..self }
+    }
+
+    /// One dword of the register, counted from its first.
+    pub(crate) fn dword(self, index: u32) -> PhysReg {
+        PhysReg { file: self.file, halves: 2, start: (self.index() + index) as u16 * 2 }
     }
 
     pub(crate) fn overlaps(self, other: PhysReg) -> bool {

@@ -20,13 +20,20 @@ pub enum Stage {
     Simplify,
     /// Replaces the atomics and copies of LLVM IR that take a loop or a branch.
     Expand,
-    /// Takes selected code to machine code. No rule belongs to it.
+    /// Takes selected code to machine code. Its rules expand pseudo instructions.
     BackEnd,
 }
 
 impl Stage {
-    pub(crate) const ALL: [Stage; 6] =
-        [Stage::Legalize, Stage::Combine, Stage::RegBank, Stage::Select, Stage::Simplify, Stage::Expand];
+    pub(crate) const ALL: [Stage; 7] = [
+        Stage::Legalize,
+        Stage::Combine,
+        Stage::RegBank,
+        Stage::Select,
+        Stage::Simplify,
+        Stage::Expand,
+        Stage::BackEnd,
+    ];
 }
 
 bitflags::bitflags! {

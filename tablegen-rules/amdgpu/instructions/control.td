@@ -3,12 +3,13 @@
 def S_BRANCH : Machine<(outs), (ins Imm:$target), [Terminator, Barrier]>;
 class BranchOn<Register reg, list<Property> properties = []>
     : Salu<(outs), (ins Imm:$target), [], [reg], !listconcat([Terminator], properties)>;
-def S_CBRANCH_SCC0 : BranchOn<SCC>;
-def S_CBRANCH_SCC1 : BranchOn<SCC>;
-def S_CBRANCH_VCCZ : BranchOn<VCC>;
-def S_CBRANCH_VCCNZ : BranchOn<VCC>;
-def S_CBRANCH_EXECZ : BranchOn<EXEC>;
-def S_CBRANCH_EXECNZ : BranchOn<EXEC>;
+// The two variants of a branch are each other's opposite.
+def S_CBRANCH_SCC0 : BranchOn<SCC>, VariantOf<"S_CBRANCH_SCC", 0>;
+def S_CBRANCH_SCC1 : BranchOn<SCC>, VariantOf<"S_CBRANCH_SCC", 1>;
+def S_CBRANCH_VCCZ : BranchOn<VCC>, VariantOf<"S_CBRANCH_VCC", 0>;
+def S_CBRANCH_VCCNZ : BranchOn<VCC>, VariantOf<"S_CBRANCH_VCC", 1>;
+def S_CBRANCH_EXECZ : BranchOn<EXEC>, VariantOf<"S_CBRANCH_EXEC", 0>;
+def S_CBRANCH_EXECNZ : BranchOn<EXEC>, VariantOf<"S_CBRANCH_EXEC", 1>;
 def SI_WATERFALL_LOOP : BranchOn<EXEC, [DivergentBranch]>;
 
 defvar leaves = [Terminator, Barrier, Variadic];

@@ -1,5 +1,9 @@
 // The flat instructions, which take any pointer, and their variants for global and for private (scratch) memory.
 
+// The key of a form is the sum of those of its addresses.
+def flat_vaddr_key : Constant<1>;
+def flat_saddr_key : Constant<2>;
+
 // One way to give the address. $vaddr is a whole pointer, or an offset from $saddr.
 class FlatForm<string prefix, string suffix, dag vaddr, dag saddr, list<Condition> needs> {
   string Prefix = prefix;
@@ -7,10 +11,12 @@ class FlatForm<string prefix, string suffix, dag vaddr, dag saddr, list<Conditio
   dag Vaddr = vaddr;
   dag Saddr = saddr;
   list<Condition> FormNeeds = needs;
+  int Key = !add(!mul(!size(vaddr), flat_vaddr_key.Value), !mul(!size(saddr), flat_saddr_key.Value));
   bit IsGlobal = !eq(prefix, "GLOBAL");
   bit IsScratch = !eq(prefix, "SCRATCH");
 }
 def ScratchBothBases : Named<"gfx942, or gfx11 or later", [AnyOf<[Gfx940Insts, Gfx11Up]>]>;
+def ScratchWithoutBase : Named<"gfx942, or gfx10.3 or later", [AnyOf<[Gfx940Insts, Gfx103Up]>]>;
 
 def flat_form : FlatForm<"FLAT", "", (ins vreg_64:$vaddr), (ins), [FlatAddressSpace]>;
 def global_form : FlatForm<"GLOBAL", "", (ins vreg_64:$vaddr), (ins), [FlatGlobalInsts]>;
@@ -20,6 +26,7 @@ def scratch_form : FlatForm<"SCRATCH", "", (ins vgpr_32:$vaddr), (ins), [FlatScr
 def scratch_saddr_form : FlatForm<"SCRATCH", "_SADDR", (ins), (ins sreg_32_xexec_hi:$saddr), [FlatScratchInsts]>;
 def scratch_svs_form
     : FlatForm<"SCRATCH", "_SVS", (ins vgpr_32:$vaddr), (ins sreg_32_xexec_hi:$saddr), [ScratchBothBases]>;
+def scratch_st_form : FlatForm<"SCRATCH", "_ST", (ins), (ins), [ScratchWithoutBase]>;
 
 class FlatInstruction<FlatForm form, dag results, dag inputs, list<Property> properties, list<Condition> needs,
                       Immediate policy = Opt, dag more = (ins)>
@@ -41,17 +48,25 @@ class FlatAtomic<FlatForm form, dag results, RegisterClass data, list<Condition>
     : FlatInstruction<form, results, !con(form.Vaddr, (ins data:$vdata), form.Saddr),
                       [MayLoad, MayStore, Atomic, Divergent], needs, policy>;
 
-foreach form = [flat_form, global_form, global_saddr_form, scratch_form, scratch_saddr_form, scratch_svs_form] in {
-  foreach load = vector_loads in
-    def form.Prefix#"_LOAD_"#load.Flat#form.Suffix : FlatLoad<form, load.Data>;
-  foreach store = vector_stores in
-    def form.Prefix#"_STORE_"#store.Flat#form.Suffix : FlatStore<form, store.Data>;
-  foreach load = high_half_loads in
-    def form.Prefix#"_LOAD_"#load.Flat#"_D16_HI"#form.Suffix
-        : FlatLoad<form, vgpr_32, [Gfx9Up], (ins vgpr_32:$vdst_in)>;
+foreach form = [flat_form, global_form, global_saddr_form, scratch_form, scratch_saddr_form, scratch_svs_form,
+                scratch_st_form] in {
+  foreach load = vector_loads in {
+    defvar name = form.Prefix#"_LOAD_"#load.Flat;
+    def name#form.Suffix : FlatLoad<form, load.Data>, VariantOf<name, form.Key>;
+  }
+  foreach store = vector_stores in {
+    defvar name = form.Prefix#"_STORE_"#store.Flat;
+    def name#form.Suffix : FlatStore<form, store.Data>, VariantOf<name, form.Key>;
+  }
+  foreach load = high_half_loads in {
+    defvar name = form.Prefix#"_LOAD_"#load.Flat#"_D16_HI";
+    def name#form.Suffix : FlatLoad<form, vgpr_32, [Gfx9Up], (ins vgpr_32:$vdst_in)>, VariantOf<name, form.Key>;
+  }
   // These store from the high half of a register.
-  foreach store = narrow_stores in
-    def form.Prefix#"_STORE_"#store.Flat#"_D16_HI"#form.Suffix : FlatStore<form, vgpr_32, [Gfx9Up]>;
+  foreach store = narrow_stores in {
+    defvar name = form.Prefix#"_STORE_"#store.Flat#"_D16_HI";
+    def name#form.Suffix : FlatStore<form, vgpr_32, [Gfx9Up]>, VariantOf<name, form.Key>;
+  }
 }
 
 // Bit 0 of $cpol asks for the old value.

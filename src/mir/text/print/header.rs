@@ -132,6 +132,7 @@ impl<'a> Keys<'_, 'a> {
     fn frame(keys: &mut Keys<'_, 'a>) {
         let frame = &keys.printer.function.info.frame;
         keys.unless("isReturnAddressTaken", frame.is_return_address_taken, false);
+        keys.unless("stackSize", frame.stack_bytes, 0);
         keys.unless("maxAlignment", frame.align(), 1);
         keys.unless("hasCalls", frame.has_calls, false);
         keys.unless("hasTailCall", frame.has_tail_call, false);

@@ -15,8 +15,8 @@ use crate::tables::{PhysReg, RegFile};
 
 /// The keys that llc has besides those that are read here. Any other is a misspelling, which would lose a fact.
 #[rustfmt::skip]
-const OTHER_FRAME_KEYS: [&str; 17] = [
-    "isFrameAddressTaken", "hasStackMap", "hasPatchPoint", "stackSize", "offsetAdjustment", "adjustsStack",
+const OTHER_FRAME_KEYS: [&str; 16] = [
+    "isFrameAddressTaken", "hasStackMap", "hasPatchPoint", "offsetAdjustment", "adjustsStack",
     "stackProtector", "functionContext", "maxCallFrameSize", "cvBytesOfCalleeSavedRegisters", "hasOpaqueSPAdjustment",
     "hasVAStart", "hasMustTailInVarArgFunc", "isCalleeSavedInfoValid", "localFrameSize", "savePoint", "restorePoint",
 ];
@@ -160,6 +160,7 @@ impl<'a> Reader<'a, '_> {
         let frame = &mut self.function.info.frame;
         match key {
             "isReturnAddressTaken" => frame.is_return_address_taken = flag(value)?,
+            "stackSize" => frame.stack_bytes = number(value)?,
             "maxAlignment" => frame.least_align = alignment(value)?,
             "hasCalls" => frame.has_calls = flag(value)?,
             "hasTailCall" => frame.has_tail_call = flag(value)?,
