@@ -15,6 +15,7 @@ include "amdgpu/conditions.td"
 include "amdgpu/gpus.td"
 include "amdgpu/registers.td"
 include "amdgpu/register_files.td"
+include "amdgpu/encodings.td"
 
 include "amdgpu/instructions/formats.td"
 include "amdgpu/instructions/basic.td"

@@ -3,6 +3,7 @@
 pub mod abi;
 mod budget;
 mod choice;
+mod encodings;
 mod subtarget;
 
 pub use budget::Budget;

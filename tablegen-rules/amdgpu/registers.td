@@ -22,6 +22,9 @@ class OperandClass<int width, list<Bank> banks, list<RegisterClass> within = []>
 def vs_16 : OperandClass<16, [vgpr, sgpr]>;
 def vs_32 : OperandClass<32, [vgpr, sgpr]>;
 def vs_64 : OperandClass<64, [vgpr, sgpr]>;
+// From gfx11 on, a 16-bit operand of a one-dword instruction reaches only the first 128 VGPRs.
+def vs_16_lo128 : OperandClass<16, [vgpr, sgpr], [vs_16]>;
+def vs_32_lo128 : OperandClass<32, [vgpr, sgpr], [vs_32]>;
 
 def vgpr_16 : RegisterClass<16, [vgpr], [vs_16]>;
 def av_32 : RegisterClass<32, [vgpr, agpr]>;
@@ -29,11 +32,11 @@ def vgpr_32 : RegisterClass<32, [vgpr], [av_32, vs_32]>;
 def agpr_32 : RegisterClass<32, [agpr], [av_32]>;
 // Inline assembly asks for the classes of the first 256 registers, which on these GPUs are all.
 def vgpr_32_lo256 : RegisterClass<32, [vgpr], [vgpr_32]>;
-def vgpr_32_lo128 : RegisterClass<32, [vgpr], [vgpr_32_lo256]>;
-def vgpr_16_lo128 : RegisterClass<16, [vgpr], [vgpr_16]>;
+def vgpr_32_lo128 : RegisterClass<32, [vgpr], [vgpr_32_lo256, vs_32_lo128]>;
+def vgpr_16_lo128 : RegisterClass<16, [vgpr], [vgpr_16, vs_16_lo128]>;
 def vreg_1 : RegisterClass<1, [vgpr]>;
 
-def sreg_32 : RegisterClass<32, [sgpr], [vs_32, vs_16]>;
+def sreg_32 : RegisterClass<32, [sgpr], [vs_32_lo128, vs_16_lo128]>;
 def sreg_32_xexec_hi : RegisterClass<32, [sgpr], [sreg_32]>;
 def sreg_32_xm0 : RegisterClass<32, [sgpr], [sreg_32]>;
 def sreg_32_xexec : RegisterClass<32, [sgpr], [sreg_32_xexec_hi]>;

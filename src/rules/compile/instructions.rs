@@ -28,7 +28,8 @@ impl<'a> Compiler<'a> {
         let records: Vec<&Record<'_>> =
             self.number("Opcode", 0, |known| known.opcodes.iter().map(|row| row.name).collect())?;
         let count = self.make_room_for_variants(&records)?;
-        let indexed = count + self.records.of_class("Variants").map(variant_count).sum::<usize>();
+        // Fewer forms are derived than there are records.
+        let indexed = count + records.len() + self.records.of_class("Variants").map(variant_count).sum::<usize>();
         self.tables.opcodes = vec![OpcodeDef::zeroed(); count].into();
         self.tables.opcode_places = vec![Location::default(); count].into();
         self.tables.opcode_index = vec![Opcode(0); (indexed.min(1 << 16) * 2 + 2).next_power_of_two()].into();
@@ -131,9 +132,13 @@ impl<'a> Compiler<'a> {
                 return record.at.mistake("more than 64 operands");
             }
         }
+        Ok(self.with_operand_defs(results, operands, OpcodeDef::zeroed()))
+    }
+
+    pub(super) fn with_operand_defs(&mut self, results: usize, operands: Vec<OperandDef>, def: OpcodeDef) -> OpcodeDef {
         let classed =
             operands.iter().rev().fold(0, |set, operand| set << 1 | u64::from(operand.role().class().is_some()));
-        Ok(OpcodeDef { results: results as u8, classed, operands: self.operands(operands), ..OpcodeDef::zeroed() })
+        OpcodeDef { results: results as u8, classed, operands: self.operands(operands), ..def }
     }
 
     /// `def` with the record's properties, implicit operands, needs and base operation.

@@ -2,6 +2,7 @@
 
 mod abi;
 mod emit;
+mod encodings;
 mod instructions;
 mod pattern;
 mod rows;
@@ -47,6 +48,7 @@ pub fn compile(files: &[SourceFile], overlays: usize, known: Option<&Tables>) ->
         }
         compiler.target()?;
         compiler.instructions()?;
+        compiler.encodings()?;
         compiler.abi()?;
         compiler.rules()?;
         Ok(compiler.tables)

@@ -86,12 +86,12 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    fn known_variant(&self, spelling: &str) -> Option<Opcode> {
+    pub(super) fn known_variant(&self, spelling: &str) -> Option<Opcode> {
         let known = self.known?;
         known.opcode(spelling).filter(|opcode| known[*opcode].name.is_empty() && self.tables[*opcode].base == 0)
     }
 
-    fn variant_id(&mut self, known: Option<Opcode>, record: &Record<'_>) -> Checked<Opcode> {
+    pub(super) fn variant_id(&mut self, known: Option<Opcode>, record: &Record<'_>) -> Checked<Opcode> {
         if let Some(opcode) = known {
             return Ok(opcode);
         }

@@ -2,7 +2,7 @@
 
 use crate::rules::tablegen::Record;
 use crate::tables::source::Checked;
-use crate::tables::{Bank, Measure, Place, Stage, State, ValueType};
+use crate::tables::{Bank, FieldKind, Measure, Place, SourceType, Stage, State, SyntaxStyle, ValueType};
 
 pub trait Word: Copy + 'static {
     const NAMES: &[(&str, Self)];
@@ -80,5 +80,54 @@ impl Word for ValueType {
         ("block_t", ValueType::Block),
         ("operand_t", ValueType::Operand),
         ("nothing_t", ValueType::Nothing),
+    ];
+}
+
+impl Word for FieldKind {
+    const NAMES: &[(&str, FieldKind)] = &[
+        ("register_field", FieldKind::Register),
+        ("inline_source_field", FieldKind::InlineSource),
+        ("source_field", FieldKind::Source),
+        ("unsigned_field", FieldKind::Unsigned),
+        ("signed_field", FieldKind::Signed),
+        ("short_field", FieldKind::Short),
+        ("literal_field", FieldKind::Literal),
+        ("tied_to_result_field", FieldKind::TiedToResult),
+        ("tied_to_source_field", FieldKind::TiedToSource),
+        ("unused_field", FieldKind::Unused),
+    ];
+}
+
+impl Word for SourceType {
+    const NAMES: &[(&str, SourceType)] = &[
+        ("src_b32", SourceType::B32),
+        ("src_i16", SourceType::I16),
+        ("src_f16", SourceType::F16),
+        ("src_bf16", SourceType::Bf16),
+        ("src_v2f16", SourceType::V2f16),
+        ("src_v2bf16", SourceType::V2bf16),
+        ("src_u64", SourceType::U64),
+        ("src_i64", SourceType::I64),
+        ("src_f64", SourceType::F64),
+    ];
+}
+
+impl Word for SyntaxStyle {
+    const NAMES: &[(&str, SyntaxStyle)] = &[
+        ("operand_style", SyntaxStyle::Operand),
+        ("modified_style", SyntaxStyle::Modified),
+        ("vcc_result_style", SyntaxStyle::VccResult),
+        ("vcc_source_style", SyntaxStyle::VccSource),
+        ("decimal_style", SyntaxStyle::Decimal),
+        ("hex_style", SyntaxStyle::Hex),
+        ("fallback_style", SyntaxStyle::Fallback),
+        ("word_style", SyntaxStyle::Word),
+        ("call_style", SyntaxStyle::Call),
+        ("list_style", SyntaxStyle::List),
+        ("per_source_style", SyntaxStyle::PerSource),
+        ("op_sel_style", SyntaxStyle::OpSel),
+        ("hardware_register_style", SyntaxStyle::HardwareRegister),
+        ("address_style", SyntaxStyle::Address),
+        ("channel_style", SyntaxStyle::Channel),
     ];
 }

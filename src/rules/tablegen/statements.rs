@@ -30,6 +30,7 @@ pub fn read<T>(files: &[SourceFile], roots: &[usize], consumer: impl FnOnce(&Rec
         let start = Location { file: file as u16, line: 1, column: 1 };
         return start.mistake("nothing includes this file, so it would be ignored; to add rules, name the file itself");
     }
+    runner.evaluator.records.index_classes();
     consumer(&runner.evaluator.records)
 }
 

@@ -44,6 +44,8 @@ pub struct Record<'a> {
 pub struct Records<'a> {
     pub all: Vec<Record<'a>>,
     pub by_name: FxHashMap<Rc<str>, RecordId>,
+    /// Empty until all files have been read.
+    by_class: FxHashMap<&'a str, Vec<RecordId>>,
 }
 
 impl<'a> std::ops::Index<RecordId> for Records<'a> {
@@ -56,7 +58,18 @@ impl<'a> std::ops::Index<RecordId> for Records<'a> {
 
 impl<'a> Records<'a> {
     pub fn of_class(&self, class: &'static str) -> impl Iterator<Item = &Record<'a>> {
-        self.all.iter().filter(move |record| record.is(class))
+        self.by_class.get(class).into_iter().flatten().map(|id| &self[*id])
+    }
+
+    pub(super) fn index_classes(&mut self) {
+        for record in &self.all {
+            for class in &record.classes {
+                let members = self.by_class.entry(class).or_default();
+                if members.last() != Some(&record.id) {
+                    members.push(record.id);
+                }
+            }
+        }
     }
 
     /// The record in `field`, unless the field is unset.

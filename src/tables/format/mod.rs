@@ -2,6 +2,7 @@
 
 mod abi;
 mod bank;
+mod encodings;
 mod flags;
 mod gpus;
 mod kinds;
@@ -18,6 +19,7 @@ mod ty;
 
 pub use abi::*;
 pub use bank::Bank;
+pub use encodings::*;
 pub use flags::Flags;
 pub use gpus::*;
 pub use kinds::*;

@@ -127,6 +127,21 @@ tables! {
     operands: OperandDef,
     operand_names: Text,
     implicits: PackedImplicit,
+    /// By opcode.
+    machine_defs: MachineDef,
+    encodings: Encoding,
+    fixed_operands: FixedOperand,
+    layouts: Layout,
+    fields: OperandField,
+    field_numbers: u8,
+    bit_runs: BitRun,
+    syntax: SyntaxItem,
+    words: Text,
+    register_codes: RegisterCode,
+    /// In the order of their halves.
+    duals: Dual,
+    /// In the order of their texts, and then from the plainest instruction on.
+    mnemonics: Mnemonic,
     natives: NativeDef,
     value_types: PackedValueType,
     fragments: FragmentDef,

@@ -23,6 +23,7 @@ let Also = [TakesLiteral] in {
   def V_MOV_B64_PSEUDO : Vop1<vreg_64, vs_64>;
   def V_AND_B32_e32 : Vop2<vgpr_32, vs_32, vgpr_32>;
 }
+def V_MOV_B32_e64 : Vop1<vgpr_32, vs_32>;
 let Needs = [True16], Also = [Inputs16] in
 def V_MOV_B16_t16_e64 : VopModifiers<vgpr_16, [vs_16], (ins Opt:$op_sel)>;
 def V_READFIRSTLANE_B32 : Valu<(outs sreg_32_xm0:$vdst), (ins vgpr_32:$src0), [Convergent, AlwaysUniform]>;
@@ -35,12 +36,12 @@ let Needs = [Gfx8Up] in
 def V_PERM_B32_e64 : Vop3<vgpr_32, vs_32, vs_32, vs_32>;
 let Needs = [Gfx9Up] in
 def V_LSHL_OR_B32_e64 : Vop3<vgpr_32, vs_32, vs_32, vs_32>;
-foreach name = ["ADD", "SUB"] in {
+foreach name = ["ADD", "SUB", "SUBREV"] in {
   let Needs = [AddNoCarryInsts] in
   def V_#name#_U32_e64 : Vop2<vgpr_32, vs_32, vs_32, (ins Opt:$clamp)>;
   def V_#name#_CO_U32_e64 : Valu<(outs vgpr_32:$vdst, LaneMask:$sdst), (ins vs_32:$src0, vs_32:$src1, Opt:$clamp)>;
 }
-foreach name = ["ADDC", "SUBB"] in
+foreach name = ["ADDC", "SUBB", "SUBBREV"] in
   def V_#name#_U32_e64
       : Valu<(outs vgpr_32:$vdst, LaneMask:$sdst), (ins vs_32:$src0, vs_32:$src1, LaneMaskNotExec:$src2, Opt:$clamp)>;
 def V_CNDMASK_B32_e64 : VopModifiers<vgpr_32, [vs_32, vs_32], (ins LaneMaskNotExec:$src2)>;

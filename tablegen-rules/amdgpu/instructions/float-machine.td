@@ -21,7 +21,7 @@ foreach stem = ["RCP_LEGACY", "RSQ_LEGACY", "RSQ_CLAMP", "LOG_CLAMP"] in
   defm V_#stem#_F32 : Single<1, [BeforeGfx8]>;
 defm V_RSQ_CLAMP_F64 : Double<1, [BeforeGfx8]>;
 
-foreach stem = ["ADD", "SUB", "MUL", "MIN", "MAX", "LDEXP"] in {
+foreach stem = ["ADD", "SUB", "SUBREV", "MUL", "MIN", "MAX", "LDEXP"] in {
   defm V_#stem#_F16 : Half<2>;
   defm V_#stem#_F32 : Single<2>;
 }
@@ -76,6 +76,16 @@ defm V_FMAC_F16 : ThreeForms<vgpr_16, [vs_16, vs_16, vgpr_16], [Gfx10Up]>;
 defm V_FMAC_F32 : OneForm<vgpr_32, [vs_32, vs_32, vgpr_32], [DlInsts]>;
 defm V_FMAC_F64 : OneForm<vreg_64, [vs_64, vs_64, vreg_64], [Fmacf64Inst]>;
 defm V_FMAC_LEGACY_F32 : OneForm<vgpr_32, [vs_32, vs_32, vgpr_32], [Gfx103Up, BeforeGfx12]>;
+
+// With a literal as the second factor (MK) or as the addend (AK).
+multiclass WithLiteral<list<Condition> needs, Environment environment> {
+  let Also = [TakesLiteral] in {
+    def MK_F32 : FloatValu<(outs vgpr_32:$vdst), (ins vs_32:$src0, Imm:$imm, vgpr_32:$src1), needs, environment>;
+    def AK_F32 : FloatValu<(outs vgpr_32:$vdst), (ins vs_32:$src0, vgpr_32:$src1, Imm:$imm), needs, environment>;
+  }
+}
+defm V_MAD : WithLiteral<[MadMacF32Insts], no_traps>;
+defm V_FMA : WithLiteral<[AnyOf<[Gfx940Insts, Gfx10Up]>], raising>;
 
 // Each source is a float, or with op_sel_hi the half that op_sel picks.
 multiclass Mixed<Condition need, Environment environment> {

@@ -163,6 +163,7 @@ let Needs = [Has16BitInsts], Also = [Inputs16] in {
     def name#_U16_e64 : Vop2<vgpr_32, vs_32, vs_32, (ins Opt:$clamp)>;
     def name#_U16 : IntegerForms<name, ["_NC_U16_t16", "_NC_U16_fake16", "_NC_U16", "_U16"], [True16, Fake16, Gfx10Up]>;
   }
+  def V_SUBREV_U16_e64 : Vop2<vgpr_32, vs_32, vs_32, (ins Opt:$clamp)>;
   def V_MAD_U16_e64 : Vop3<vgpr_32, vs_32, vs_32, vs_32, (ins Opt:$clamp)>;
   def V_MAD_U16 : IntegerForms<"V_MAD_U16", ["_gfx9_t16", "_gfx9_fake16", "_gfx9", ""], [True16, Fake16, Gfx10Up]>;
   foreach test = ["EQ", "NE", "GT", "GE", "LT", "LE"] in
