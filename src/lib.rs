@@ -34,6 +34,7 @@
 mod analysis;
 mod back;
 mod driver;
+mod emit;
 mod engine;
 mod front;
 mod isel;

@@ -30,6 +30,7 @@ include "amdgpu/instructions/lowered.td"
 
 include "amdgpu/address_spaces.td"
 include "amdgpu/abi.td"
+include "amdgpu/code_objects.td"
 
 // What every family builds on.
 include "amdgpu/legalize/values.td"

@@ -295,6 +295,44 @@ class Convention<int number> : Constant<number> {
   Setting Preserves = ?;
 }
 
+//===-- Code objects --------------------------------------------------------===//
+
+// A GPU for which wavesel writes machine code, with its number in the ELF header's flags. A generic one has a version.
+class ObjectTarget<string gpu, int machine, int generic_version = 0> {
+  string GpuName = gpu;
+  int Machine = machine;
+  int GenericVersion = generic_version;
+}
+
+// `width` bits of the kernel descriptor, from bit `shift` of the dword at `byte`, and the directive `.amdhsa_` # `name`
+// that sets them in assembly. They hold the kernel's fact of that name, or else `value`.
+class DescriptorField<string name, int byte, int shift, int width, list<Condition> needs = [], int value = 0> {
+  string Spelling = name;
+  int Byte = byte;
+  int Shift = shift;
+  int Width = width;
+  list<Condition> Needs = needs;
+  int Value = value;
+  bit HasDirective = 1;
+}
+// One that is only in assembly, and one that is only in the bytes.
+class DescriptorDirective<string name, list<Condition> needs = []> : DescriptorField<name, 0, 0, 0, needs>;
+class DescriptorBits<string name, int byte, int shift, int width, list<Condition> needs = []>
+    : DescriptorField<name, byte, shift, width, needs> {
+  let HasDirective = 0;
+}
+
+// A value that the runtime fills in, at `offset` in a kernel's hidden arguments, unless the kernel has that attribute.
+class HiddenArgument<string value_kind, int offset, int bytes, string unless = ""> {
+  string Spelling = value_kind;
+  int Offset = offset;
+  int Bytes = bytes;
+  string Unless = unless;
+  // Only a module that has formats for `printf`, or LDS of dynamic size, gets it.
+  bit IsForPrintf = 0;
+  bit IsForDynamicLds = 0;
+}
+
 //===-- Words of patterns and results ---------------------------------------===//
 
 class Word;

@@ -45,8 +45,9 @@ impl Selector {
     /// After an error, `out` may have received the functions before the one at fault.
     pub fn process_to(&self, name: &str, text: &str, out: &mut dyn Write) -> Result<Output, Error> {
         let mut input = self.open(name, text, Purpose::Selection, Need::Speed)?;
+        let document = self.ir_document(&mut input);
         let mut times = std::mem::take(&mut input.times);
-        if let Some(ir) = input.document.as_deref().map(str::trim_ascii_end) {
+        if let Some(ir) = document.as_deref().map(str::trim_ascii_end) {
             let has_returns = memchr::memchr(b'\r', ir.as_bytes()).is_some();
             let ir: Cow<'_, str> = if has_returns { ir.replace("\r\n", "\n").into() } else { ir.into() };
             ["--- ", &ir, "\n...\n"]
@@ -80,8 +81,8 @@ impl Selector {
 
     /// As `read`, with only those of the front end's passes that `need` asks for.
     pub(crate) fn read_for(&self, name: &str, text: &str, need: Need) -> Result<Vec<Function>, Error> {
-        let input = self.open(name, text, Purpose::Simulation, need)?;
-        let ir: Arc<str> = input.document.as_deref().unwrap_or_default().into();
+        let mut input = self.open(name, text, Purpose::Simulation, need)?;
+        let ir: Arc<str> = self.ir_document(&mut input).as_deref().unwrap_or_default().into();
         let read = |index: usize| -> Result<Function, Error> {
             let mut function: Function = self.read_function(&input, index)?.0;
             (function.ir_document, function.rule_set) = (Some(ir.clone()), self.rule_set);
@@ -110,13 +111,8 @@ impl Selector {
         }
     }
 
-    /// Gives what became of one function, and `buffer` with its MIR.
-    fn process_function(
-        &self,
-        input: &Input<'_>,
-        index: usize,
-        mut buffer: Vec<u8>,
-    ) -> Result<(Output, Vec<u8>), Error> {
+    /// Reads one function of a file, and takes it through the passes.
+    pub(crate) fn run_function(&self, input: &Input<'_>, index: usize) -> Result<Selection, Error> {
         let start = Instant::now();
         let (function, cfg) = self.read_function(input, index)?;
         let reading = start.elapsed();
@@ -136,12 +132,24 @@ impl Selector {
             remarks.splice(0..0, events.iter().map(|event| reporter.event(event.clone())));
         }
         input.locate(&mut remarks);
+        times.push(("read", reading));
+        Ok(Selection { function, remarks, report, times })
+    }
+
+    /// Gives what became of one function, and `buffer` with its MIR.
+    fn process_function(
+        &self,
+        input: &Input<'_>,
+        index: usize,
+        mut buffer: Vec<u8>,
+    ) -> Result<(Output, Vec<u8>), Error> {
+        let Selection { function, remarks, report, mut times } = self.run_function(input, index)?;
         let start = Instant::now();
         buffer.reserve(4096 + function.insts.len() * 144);
         let function: Cow<'_, Function> = self.for_text(&function)?;
         let mut printer: Printer<'_> = Printer::new(&function, &self.tables, buffer);
         printer.document(self.options.simplify);
-        times.extend([("read", reading), ("print", start.elapsed())]);
+        times.push(("print", start.elapsed()));
         Ok((Output { text: String::new(), remarks, report, times }, printer.into_bytes()))
     }
 }

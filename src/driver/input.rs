@@ -1,7 +1,7 @@
 //! A file that has been opened, in either language: its module is read, and its functions wait.
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use rustc_hash::FxHashMap;
@@ -15,14 +15,14 @@ use crate::engine::Event;
 use crate::front::Need;
 use crate::front::llvm::{self, IrFile, Purpose};
 use crate::mir::Function;
+use crate::mir::module::Module;
 use crate::mir::text::read::MirFile;
 
 pub(crate) struct Input<'a> {
     name: &'a str,
     text: &'a str,
     ir: Option<IrFile<'a>>,
-    /// The IR document to print with the functions, from its `|` on.
-    pub document: Option<Cow<'a, str>>,
+    pub module: Arc<Module>,
     pub functions: Functions<'a>,
     /// What the front end's rules have done, by each function's symbol.
     pub events: FxHashMap<String, Vec<Event>>,
@@ -53,17 +53,32 @@ impl Selector {
         let (lines, times) = (OnceLock::new(), || Times::from([("read", start.elapsed())]));
         if self.is_ir(text) {
             let ir = read_ir(0..text.len(), Purpose::Translation)?;
-            let Translation { document, functions, events, times } = self.translate(&ir, need, times())?;
-            let (document, functions) = (Some(document.into()), Functions::Translated(Slots::new(functions)));
-            return Ok(Input { name, text, ir: Some(ir), document, functions, events, times, lines });
+            let Translation { module, functions, events, times } = self.translate(&ir, need, times())?;
+            let (module, functions) = (Arc::new(module), Functions::Translated(Slots::new(functions)));
+            return Ok(Input { name, text, ir: Some(ir), module, functions, events, times, lines });
         }
         let mut mir = MirFile::split(name, text)?;
         let ir = mir.ir_part.clone().map(|part| read_ir(part, purpose)).transpose()?;
         if let Some(ir) = &ir {
             mir.module = ir.module.clone();
         }
-        let (document, functions) = (mir.ir_text.map(Cow::from), Functions::Mir(mir));
-        Ok(Input { name, text, ir, document, functions, events: FxHashMap::default(), times: times(), lines })
+        let (module, functions) = (mir.module.clone(), Functions::Mir(mir));
+        Ok(Input { name, text, ir, module, functions, events: FxHashMap::default(), times: times(), lines })
+    }
+
+    /// The IR document to print with the functions, from its `|` on. Their source locations are renumbered to match it.
+    pub(crate) fn ir_document<'a>(&self, input: &mut Input<'a>) -> Option<Cow<'a, str>> {
+        match &mut input.functions {
+            Functions::Mir(file) => file.ir_text.map(Cow::from),
+            Functions::Translated(slots) => {
+                let (start, triple) = (Instant::now(), self.choice.triple_for_llc(&input.module));
+                let mut functions: Vec<_> = (0..slots.len()).map(|index| slots.take(index)).collect();
+                let document = llvm::write_document(input.ir.as_ref()?, &input.module, &triple, &mut functions);
+                *slots = Slots::new(functions);
+                *input.times.entry("print").or_default() += start.elapsed();
+                Some(document.into())
+            }
+        }
     }
 
     pub(crate) fn is_ir(&self, text: &str) -> bool {

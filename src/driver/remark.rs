@@ -97,6 +97,37 @@ impl Stage {
     }
 }
 
+impl Remark {
+    /// One that has no place and no notes.
+    pub(crate) fn plain(
+        kind: RemarkKind,
+        stage: Stage,
+        name: &'static str,
+        function: &str,
+        gpu: &str,
+        message: String,
+    ) -> Remark {
+        let (function, gpu, pass) = (function.to_owned(), gpu.to_owned(), stage.pass_name());
+        let (line, input, source_location, rules, expansion, cause, help) = Default::default();
+        Remark {
+            kind,
+            stage,
+            pass,
+            name,
+            function,
+            gpu,
+            message,
+            line,
+            input,
+            source_location,
+            rules,
+            expansion,
+            cause,
+            help,
+        }
+    }
+}
+
 pub(crate) fn rule_note(tables: &Tables, rule: RuleId, reason: String) -> RuleNote {
     RuleNote { name: tables.name(tables[rule].name).to_owned(), place: tables.place_name(tables[rule].at), reason }
 }
@@ -117,24 +148,7 @@ impl Selector {
 
 impl Reporter<'_> {
     fn remark(&self, kind: RemarkKind, stage: Stage, name: &'static str, line: u32, message: String) -> Remark {
-        let (function, gpu) = (self.function.to_owned(), self.target.gpu.to_owned());
-        let (input, source_location, rules, expansion, cause, help) = Default::default();
-        Remark {
-            kind,
-            stage,
-            pass: stage.pass_name(),
-            name,
-            function,
-            gpu,
-            message,
-            line,
-            input,
-            source_location,
-            rules,
-            expansion,
-            cause,
-            help,
-        }
+        Remark { line, ..Remark::plain(kind, stage, name, self.function, self.target.gpu, message) }
     }
 
     pub fn event(&self, event: Event) -> Remark {

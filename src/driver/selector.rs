@@ -10,6 +10,7 @@ use crate::back::sink;
 use crate::driver::natives::NATIVES;
 use crate::driver::options::{Error, Options, Pass, RuleFile};
 use crate::driver::remark::Remark;
+use crate::emit;
 use crate::engine::{Context, Log, Refusal};
 use crate::isel::{combine, legalize, regbank, select};
 use crate::mir::text::print::inst_text;
@@ -87,16 +88,21 @@ impl Selector {
         options.triple.as_deref().map(check_triple).transpose()?;
         options.gpu.as_deref().map(|name| tables.gpu(name)).transpose()?;
         tables.check_features(&options.features)?;
-        let Options { triple, gpu, features, optimize, code_object_version, .. } = options.clone();
-        Ok(Selector {
-            tables,
-            choice: TargetChoice { triple, gpu, features, optimize, code_object_version, ..TargetChoice::default() },
-            options: options.clone(),
-            rule_set: options
-                .rules
-                .iter()
-                .fold(0, |hash, file| rustc_hash::FxBuildHasher.hash_one((hash, &file.text)) | 1),
-        })
+        Ok(Selector::with_tables(tables, options.clone()))
+    }
+
+    pub(crate) fn with_tables(tables: Tables, options: Options) -> Selector {
+        let choice = TargetChoice {
+            triple: options.triple.clone(),
+            gpu: options.gpu.clone(),
+            features: options.features.clone(),
+            optimize: options.optimize,
+            code_object_version: options.code_object_version,
+            ..TargetChoice::default()
+        };
+        let rule_set =
+            options.rules.iter().fold(0, |hash, file| rustc_hash::FxBuildHasher.hash_one((hash, &file.text)) | 1);
+        Selector { tables, choice, options, rule_set }
     }
 
     /// Runs the passes on a copy of `function`.
@@ -170,6 +176,9 @@ impl Selector {
         if has_work && passes.iter().any(|pass| matches!(pass, Pass::Legalize | Pass::Select)) {
             let refusal = |cause| Error::Target(format!("the kernel `{}` {cause}", function.name));
             abi::check_kernel_inputs(&function, &target).map_err(refusal)?;
+        }
+        if passes.iter().any(|pass| matches!(pass, Pass::BackEnd(_))) {
+            emit::check_gpu(&self.choice, &function.info, &target).map_err(Error::Target)?;
         }
         function.rule_set = self.rule_set;
         let mut log = Log { events: self.options.remark_on_success.then(Vec::new), ..Log::default() };

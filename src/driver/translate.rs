@@ -11,7 +11,7 @@ use crate::driver::options::Error;
 use crate::driver::parallel::{self, Slots};
 use crate::driver::selector::Selector;
 use crate::engine::{Event, Failure, Log};
-use crate::front::llvm::{self, IrFile};
+use crate::front::llvm::IrFile;
 use crate::front::{FrontPass, Need, PASSES, Run, Unit};
 use crate::mir::module::{Global, Linkage, Module};
 use crate::mir::{Function, Refused};
@@ -22,8 +22,8 @@ pub(crate) type Times = IndexMap<&'static str, Duration>;
 
 /// The generic MIR of an IR file.
 pub(crate) struct Translation {
-    /// The IR document that goes with it.
-    pub document: String,
+    /// As the passes have left it.
+    pub module: Module,
     /// One that was refused has no code.
     pub functions: Vec<Function>,
     /// What the rules have done, by each function's symbol.
@@ -59,7 +59,7 @@ impl Selector {
         for run in passes.chunk_by(|a, b| is_on_module(a) == is_on_module(b)) {
             if is_on_module(&run[0]) { progress.run_on_module(run) } else { progress.run_on_functions(run)? }
         }
-        Ok(progress.finish(file))
+        Ok(progress.finish())
     }
 
     fn run_front_passes(&self, mut function: Function, passes: &[FrontPass]) -> Result<Outcome, Error> {
@@ -146,16 +146,13 @@ impl<'a> Progress<'a> {
         self.unit.functions.iter_mut().for_each(|function| function.info.module = module.clone());
     }
 
-    fn finish(self, file: &IrFile<'_>) -> Translation {
-        let Progress { selector, unit: Unit { module, mut functions, .. }, refused, events, mut times } = self;
-        let start = Instant::now();
+    fn finish(self) -> Translation {
+        let Progress { unit: Unit { module, mut functions, .. }, refused, events, times, .. } = self;
         functions.extend(refused);
         // Such a body is there only to be inlined.
         let is_emitted = |global: &Global| global.linkage != Linkage::AvailableExternally;
         functions.retain(|function| module.global(&function.info.symbol).is_some_and(is_emitted));
         functions.sort_by_cached_key(|function| module.globals.get_index_of(&function.info.symbol));
-        let document = llvm::write_document(file, &module, &selector.choice.triple_for_llc(&module), &mut functions);
-        *times.entry("print").or_default() += start.elapsed();
-        Translation { document, functions, events, times }
+        Translation { module, functions, events, times }
     }
 }

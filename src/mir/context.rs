@@ -83,6 +83,9 @@ pub struct RegisterPlan {
     pub temporary_sgprs: Option<PhysReg>,
     /// After allocation, those whose inactive lanes are written too.
     pub whole_wave_vgprs: Vec<PhysReg>,
+    /// After allocation, how many dwords of each file were spilled.
+    pub spilled_sgprs: u32,
+    pub spilled_vgprs: u32,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -13,6 +13,8 @@ use crate::target::{Conditions, Subtarget};
 #[derive(Clone, Debug, Default)]
 pub struct TargetChoice {
     pub triple: Option<String>,
+    /// For a module that has none either.
+    pub default_triple: &'static str,
     pub gpu: Option<String>,
     pub features: String,
     pub optimize: bool,
@@ -67,12 +69,26 @@ fn gpu_of_triple(triple: &str) -> Option<String> {
 
 impl TargetChoice {
     fn triple_of<'a>(&'a self, module: &'a Module) -> &'a str {
-        self.triple.as_deref().or(module.triple.as_deref()).unwrap_or_default()
+        self.triple
+            .as_deref()
+            .or(module.triple.as_deref())
+            .filter(|triple| !triple.is_empty())
+            .unwrap_or(self.default_triple)
     }
 
     /// The triple as llc 22 spells it.
     pub fn triple_for_llc(&self, module: &Module) -> String {
         format!("amdgcn-{}", self.triple_of(module).split_once('-').map_or("-", |(_, rest)| rest))
+    }
+
+    pub fn version_of(&self, module: &Module) -> u32 {
+        module.code_object_version.or(self.code_object_version).unwrap_or(6)
+    }
+
+    /// Whether the function or the options ask for a feature, or against it.
+    pub fn request(&self, info: &FunctionInfo, feature: &str) -> Option<bool> {
+        let requests = feature_requests(info.attributes.features()).chain(feature_requests(&self.features));
+        requests.filter(|(name, _)| *name == feature).map(|(_, is_on)| is_on).last()
     }
 
     pub fn subtarget<'a>(&self, tables: &'a Tables, info: &FunctionInfo) -> Result<Subtarget<'a>, UnknownGpu> {
@@ -86,7 +102,7 @@ impl TargetChoice {
         let mut given = Conditions::NONE;
         gpu.features.of(&tables.lists).iter().for_each(|feature| given.set(ConditionId(*feature), true));
         let is_true = |name: &str| -> bool { info.attributes.switch(name) == Some(true) };
-        let version: u32 = info.module.code_object_version.or(self.code_object_version).unwrap_or(6);
+        let version = self.version_of(&info.module);
         for (circumstance, holds) in [
             (condition::IS_HSA, system == "amdhsa"),
             (condition::IS_PAL, system == "amdpal"),

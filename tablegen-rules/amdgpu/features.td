@@ -155,6 +155,7 @@ def TrapHandler : Feature<"trap-handler">;
 def AsksFlatScratch : Feature<"enable-flat-scratch">;
 def UnsafeDsOffsetFolding : Feature<"unsafe-ds-offset-folding">;
 def CuMode : Feature<"cumode">;
+def TgSplit : Feature<"tgsplit">;
 def SafeSmemPrefetch : Feature<"safe-smem-prefetch">;
 def MoreVgprs : Feature<"allocate1_5xvgprs">;
 def SramEcc : Feature<"sramecc">;

@@ -33,6 +33,8 @@ def CallsIntrinsic : Property;
 
 // It calls a function, which returns to it.
 def Call : Property;
+// It jumps to a function, which returns to this one's caller.
+def JumpsToCallee : Property;
 
 // llc prints its last input without a type.
 def HidesLastType : Property;

@@ -95,7 +95,7 @@ fn count_lines(text: &str) -> u32 {
 pub enum Purpose {
     /// To select the functions of a MIR file, which needs no initializers.
     Selection,
-    /// To run the functions of a MIR file.
+    /// To run the functions of a MIR file, or to write its object.
     Simulation,
     /// To translate the bodies. Nothing may be lost, since the text will not be printed again.
     Translation,

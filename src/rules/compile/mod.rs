@@ -4,6 +4,7 @@ mod abi;
 mod emit;
 mod encodings;
 mod instructions;
+mod objects;
 mod pattern;
 mod rows;
 mod scope;
@@ -50,6 +51,7 @@ pub fn compile(files: &[SourceFile], overlays: usize, known: Option<&Tables>) ->
         compiler.instructions()?;
         compiler.encodings()?;
         compiler.abi()?;
+        compiler.code_objects()?;
         compiler.rules()?;
         Ok(compiler.tables)
     })

@@ -116,6 +116,9 @@ tables! {
     call_inputs: CallInput,
     argument_uses: ArgumentUse,
     conventions: ConventionDef,
+    object_targets: ObjectTarget,
+    descriptor_fields: DescriptorField,
+    hidden_arguments: HiddenArgument,
     properties: Text,
     opcodes: OpcodeDef,
     /// Opcodes by the hash of their spelling, with linear probing.

@@ -6,7 +6,7 @@ def SI_CALL : Machine<(outs sreg_64:$link), (ins sreg_64:$callee, Free:$symbol),
 foreach end = ["UP", "DOWN"] in
   def ADJCALLSTACK#end : Salu<(outs), (ins Imm:$bytes, Imm:$popped), [SCC], properties = [SideEffects]>;
 
-class TailCall<dag inputs> : Machine<(outs), inputs, calls # [Terminator, Barrier]>;
+class TailCall<dag inputs> : Machine<(outs), inputs, calls # [Terminator, Barrier, JumpsToCallee]>;
 def SI_TCRETURN : TailCall<(ins ccr_sgpr_64:$callee, Free:$symbol, Imm:$shift)>;
 def SI_TCRETURN_GFX : TailCall<(ins gfx_ccr_sgpr_64:$callee, Free:$symbol, Imm:$shift)>;
 def SI_TCRETURN_GFX_WholeWave : TailCall<(ins LaneMask:$lanes, gfx_ccr_sgpr_64:$callee, Free:$symbol, Imm:$shift)>;
