@@ -65,3 +65,8 @@ def TakesLiteral : Property;
 def TakesInline : Property;
 // Its inline constants are 16 bits wide.
 def Inputs16 : Property;
+
+// Its $src2 is tied to its first result. So is any input named $old, $vdst_in, $vdata_in or $sdst_in, and $x to $x_out.
+def Accumulates : Property;
+// Its first result shares no register with an input that is not tied to it.
+def EarlyClobber : Property;

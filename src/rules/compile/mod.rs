@@ -10,6 +10,7 @@ mod rows;
 mod scope;
 mod shadowing;
 mod target;
+mod ties;
 mod tree;
 mod variants;
 mod words;
@@ -53,6 +54,7 @@ pub fn compile(files: &[SourceFile], overlays: usize, known: Option<&Tables>) ->
         compiler.abi()?;
         compiler.code_objects()?;
         compiler.rules()?;
+        compiler.ties();
         Ok(compiler.tables)
     })
     .map_err(|mistake| mistake.locate(files))

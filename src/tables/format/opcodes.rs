@@ -100,6 +100,11 @@ impl OpcodeDef {
     }
 }
 
+/// For each of the first results, the index among all operands of the input that is tied to it, or 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Ties(pub [u8; 4]);
+
 impl OperandDef {
     #[inline]
     pub fn role(&self) -> Role {

@@ -128,6 +128,8 @@ tables! {
     /// In the order of base and key.
     variants: Variant,
     operands: OperandDef,
+    /// By opcode.
+    ties: Ties,
     operand_names: Text,
     implicits: PackedImplicit,
     /// By opcode.
@@ -196,6 +198,13 @@ impl Tables {
 
     pub fn operands_of(&self, opcode: Opcode) -> &[OperandDef] {
         self[opcode].operands.of(&self.operands)
+    }
+
+    /// The index, among all operands, of the input that must be in the registers of this result.
+    #[inline]
+    #[allow(dead_code)]
+    pub fn tied_input(&self, opcode: Opcode, result: usize) -> Option<usize> {
+        self.ties[usize::from(opcode.0)].0.get(result).map(|input| usize::from(*input)).filter(|input| *input != 0)
     }
 
     pub fn implicits_of(&self, opcode: Opcode) -> impl Iterator<Item = Implicit> {

@@ -32,7 +32,7 @@ class Vintrp<dag before, dag after = (ins), list<Condition> needs = []>
 def V_INTERP_MOV_F32 : Vintrp<(ins Imm:$vsrc)>;
 def V_INTERP_P1_F32 : Vintrp<(ins vgpr_32:$vsrc), (ins), [Not<SixteenLdsBanks>]>;
 def V_INTERP_P1_F32_16bank : Vintrp<(ins vgpr_32:$vsrc), (ins), [SixteenLdsBanks]>;
-def V_INTERP_P2_F32 : Vintrp<(ins vgpr_32:$src0, vgpr_32:$vsrc)>;
+def V_INTERP_P2_F32 : Vintrp<(ins vgpr_32:$vdst_in, vgpr_32:$vsrc)>;
 def V_INTERP_P1LL_F16
     : Vintrp<Source<vgpr_32, 0>.Operands, (ins Imm:$high, Opt:$clamp, Opt:$omod), [Gfx8Up, Not<SixteenLdsBanks>]>;
 def V_INTERP_P1LV_F16

@@ -187,7 +187,7 @@ foreach name = ["BVH_DUAL", "BVH8"] in {
       : Generic<results, !con((ins Imm:$number, s64:$node, v2s32:$extent_and_mask), ray), [MayLoad]>;
   let Needs = [BvhDualBvh8Insts], Reads = [EXEC] in
   def IMAGE_#name#_INTERSECT_RAY_gfx12
-      : Machine<(outs vreg_320:$vdata, vreg_96:$new_origin, vreg_96:$new_direction),
+      : Machine<(outs vreg_320:$vdata, vreg_96:$origin_out, vreg_96:$direction_out),
                 (ins vreg_64:$node, vreg_64:$extent_and_mask, vreg_96:$origin, vreg_96:$direction,
                      !if(is_dual, vreg_64, vgpr_32):$offsets, sgpr_128:$srsrc), [MayLoad]>;
 }

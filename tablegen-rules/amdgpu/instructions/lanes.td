@@ -62,7 +62,7 @@ foreach rows = ["16", "32"] in {
       : Shuffles<(outs s32:$dst, s32:$other), (ins s32:$a, s32:$b, Imm:$fetches_inactive, Imm:$zeroes)>;
   let Needs = [!cast<Condition>("Permlane"#rows#"Swap")] in
   def V_PERMLANE#rows#_SWAP_B32_e64
-      : CrossLane<(ins vgpr_32:$old, vgpr_32:$src0, Imm:$fi, Imm:$bound_ctrl), (outs vgpr_32:$vdst, vgpr_32:$other)>;
+      : CrossLane<(ins vgpr_32:$old, vgpr_32:$src0, Imm:$fi, Imm:$bound_ctrl), (outs vgpr_32:$vdst, vgpr_32:$src0_out)>;
 }
 
 defvar dpp_controls = (ins Imm:$control, Imm:$rows, Imm:$banks, Imm:$zeroes);

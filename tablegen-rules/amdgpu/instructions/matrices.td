@@ -76,9 +76,10 @@ class Mfma<RegisterClass sum, int a, int b, dag more, list<Condition> needs>
 multiclass MfmaForms<Shape shape, int a, int b, dag more, string form = ""> {
   defvar in_agprs = Tuple<"areg_", shape.Sum>.Class;
   defvar in_vgprs = Tuple<"vreg_", shape.Sum>.Class;
-  let Spelling = NAME#form#"_e64" in
+  defvar wide = !cond(!le(shape.Sum, 128) : []<Property>, !empty(form) : [EarlyClobber], true : [Accumulates]);
+  let Spelling = NAME#form#"_e64", Also = wide in
   def _in_agprs : Mfma<in_agprs, a, b, !con((ins in_agprs:$src2), more), shape.Needs>;
-  let Spelling = NAME#form#"_vgprcd_e64" in
+  let Spelling = NAME#form#"_vgprcd_e64", Also = wide in
   def _in_vgprs : Mfma<in_vgprs, a, b, !con((ins in_vgprs:$src2), more), !listconcat(shape.Needs, [Gfx90aInsts])>;
 }
 
@@ -90,6 +91,7 @@ foreach shape = dense_shapes in {
 foreach shape = sparse_shapes in {
   defvar sum = Tuple<"av_", shape.Sum>.Class;
   def amdgcn_#shape.Name : OfWave<(outs T0:$dst), (ins T1:$a, T2:$b, T0:$c, s32:$index, Imm:$cbsz, Imm:$abid)>;
+  let Also = [Accumulates] in
   def shape.Stem#_e64 : Mfma<sum, shape.Factor, !mul(shape.Factor, 2),
                              (ins vgpr_32:$idx, Imm:$cbsz, Imm:$abid, sum:$src2), shape.Needs>;
 }
@@ -165,6 +167,7 @@ foreach lanes = [32, 64] in {
     defvar sum = Share<512, lanes>.Class;
     defvar controls = !cond(shape.IsInteger : (ins Opt:$clamp), !eq(shape.Sum, 16) : (ins Opt:$op_sel, Opt:$op_sel_hi),
                             true : (ins));
+    let Also = [Accumulates, EarlyClobber] in
     def shape.Stem#_twoaddr_w#lanes
         : Wmma<sum, !con(WithModifiers<[factor, factor, sum]>.Operands, controls, negations),
                [Gfx11Up, BeforeGfx12, wave]>;
@@ -174,8 +177,9 @@ foreach lanes = [32, 64] in {
     defvar sum = Share<!mul(shape.Sum, 16), lanes>.Class;
     defvar inputs = !con(Factors<shape, factor, factor>.Operands, !if(shape.IsInteger,
         (ins sum:$src2, Opt:$clamp, Opt:$neg_lo), !con(Source<sum, 2>.Operands, negations)));
+    let Also = [Accumulates, EarlyClobber] in
     def shape.Stem#_w#lanes#_twoaddr : Wmma<sum, inputs, [Gfx12Up, wave]>;
-    let Also = [TakesInline] in
+    let Also = [TakesInline, EarlyClobber] in
     def shape.Stem#_w#lanes#_threeaddr : Wmma<sum, inputs, [Gfx12Up, wave]>;
   }
   foreach shape = sparse_wave_shapes in {
@@ -183,6 +187,7 @@ foreach lanes = [32, 64] in {
     defvar sum = Share<!mul(shape.Sum, 16), lanes>.Class;
     defvar key = !if(!and(!eq(shape.Depth, 64), !eq(lanes, 32)), (ins), (ins Opt:$index_key));
     defvar controls = !cond(shape.IsInteger : (ins Opt:$clamp, Opt:$neg_lo), shape.IsFp8 : (ins), true : negations);
+    let Also = [Accumulates, EarlyClobber] in
     def shape.Stem#_w#lanes#_twoaddr : Wmma<sum,
         !con(Factors<shape, Share<!div(row, 2), lanes>.Class, Share<row, lanes>.Class>.Operands,
              (ins sum:$src2, vgpr_32:$index), key, controls), [Gfx12Up, wave]>;

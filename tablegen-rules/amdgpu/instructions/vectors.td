@@ -17,7 +17,7 @@ def V_MOVRELS_B32_e32 : Vop1<vgpr_32, vgpr_32>;
 
 // An instruction of the shape `tuple = tuple, value, ..., first subregister`.
 class IndexedWrite<string file, int width, dag operands, RegisterClass tuple = !cast<RegisterClass>(file#width)>
-    : Machine<(outs tuple:$vdst), !con((ins tuple:$vsrc), operands, (ins Imm:$subreg)), []>;
+    : Machine<(outs tuple:$vdst), !con((ins tuple:$vdst_in), operands, (ins Imm:$subreg)), []>;
 
 foreach width = tuple_widths in {
   defvar count = !div(width, 32);
