@@ -27,6 +27,7 @@ include "amdgpu/instructions/memory.td"
 include "amdgpu/instructions/resources.td"
 include "amdgpu/instructions/waves.td"
 include "amdgpu/instructions/lowered.td"
+include "amdgpu/instructions/moves.td"
 include "amdgpu/instructions/constraints.td"
 
 include "amdgpu/address_spaces.td"

@@ -10,7 +10,6 @@ mod dominators;
 mod forest;
 mod groups;
 mod joins;
-#[expect(dead_code)]
 mod liveness;
 mod report;
 mod search;
@@ -27,7 +26,6 @@ pub use cfg::{Cfg, Rank};
 pub use cycles::Cycle;
 pub use divergence::Divergence;
 pub use groups::Groups;
-#[expect(unused_imports)]
 pub use liveness::Liveness;
 pub use report::uniformity_report;
 pub use sources::is_source_of_divergence;

@@ -1,12 +1,15 @@
 //! The passes from selected code to final code. They do not know each other; `docs/back-end.md` says what each needs
 //! and leaves.
 
+mod copies;
 mod exec;
 mod frame;
 mod layout;
 mod physical;
 pub mod pseudos;
+mod regalloc;
 pub mod sink;
+mod values;
 mod whole_wave;
 
 use crate::engine::{Context, Log, Refusal};
@@ -33,7 +36,8 @@ pub const PASSES: &[BackPass] = &[
     // Control flow.
     BackPass { name: "si-lower-control-flow", optimizes: false, run: exec::lower::run },
     // Allocation.
-
+    BackPass { name: "regalloc", optimizes: false, run: regalloc::run },
+    BackPass { name: "lower-copies", optimizes: false, run: copies::run },
     // What needs the registers.
     BackPass { name: "wrap-whole-wave", optimizes: false, run: whole_wave::sections::run },
     BackPass { name: "prologepilog", optimizes: false, run: frame::prologue::run },

@@ -83,6 +83,11 @@ pub struct RegisterPlan {
     pub temporary_sgprs: Option<PhysReg>,
     /// After allocation, those whose inactive lanes are written too.
     pub whole_wave_vgprs: Vec<PhysReg>,
+    /// The same, where AGPRs can be written only from a VGPR.
+    pub temporary_vgpr: Option<PhysReg>,
+    /// The stack objects that stand for the lanes of `spill_lanes`, one after another, until copies are lowered.
+    pub lane_objects: std::ops::Range<u32>,
+    pub spill_lanes: Vec<PhysReg>,
     /// After allocation, how many dwords of each file were spilled.
     pub spilled_sgprs: u32,
     pub spilled_vgprs: u32,

@@ -60,6 +60,11 @@ impl Frame {
         if is_fixed { self.fixed.get(&index) } else { self.objects.get(&index) }
     }
 
+    /// The number that the next new object gets.
+    pub fn next_index(&self) -> u32 {
+        next_index(&self.objects)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.objects.is_empty() && self.fixed.is_empty()
     }
@@ -74,8 +79,12 @@ impl Frame {
     }
 }
 
+fn next_index(objects: &BTreeMap<u32, StackObject>) -> u32 {
+    objects.last_key_value().map_or(0, |(last, _)| last.saturating_add(1))
+}
+
 fn push(objects: &mut BTreeMap<u32, StackObject>, object: StackObject) -> u32 {
-    let index = objects.last_key_value().map_or(0, |(last, _)| last.saturating_add(1));
+    let index = next_index(objects);
     objects.insert(index, object);
     index
 }

@@ -15,7 +15,7 @@ pub mod text;
 pub mod verify;
 
 pub use arguments::{Argument, ArgumentSet, RegisterMask, SpecialArgument, SpecialArguments};
-pub use context::{FloatMode, FunctionInfo, LiveIn, OtherKeys, PixelInputs, Section};
+pub use context::{FloatMode, FunctionInfo, LiveIn, OtherKeys, PixelInputs, RegisterPlan, Section};
 pub use convention::CallingConvention;
 pub use edges::{CERTAIN, Edge, PhiInput, Revision};
 pub use float::FloatFormat;

@@ -24,3 +24,8 @@ def vgpr_granule : Setting<[
 def simd_waves : Setting<[When<UnifiedVgprFile, 8>, When<Gfx103Up, 16>, When<Gfx10Up, 20>], 10>;
 // The SIMDs that the waves of one work-group spread over.
 def group_simds : Setting<[When<AllOf<[Gfx10Up, CuMode]>, 2>], 4>;
+
+// An AGPR can be written from an SGPR or another AGPR, and be loaded and stored. Otherwise a VGPR stands between.
+def CopiesAgprs : AllOf<[Gfx90aInsts]>;
+// For how many instructions the allocator leaves a dead SGPR alone, since writing it would wait for its readers.
+def sgpr_rest : Setting<[When<Gfx11Up, 8>], 0>;

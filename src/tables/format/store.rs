@@ -202,7 +202,6 @@ impl Tables {
 
     /// The index, among all operands, of the input that must be in the registers of this result.
     #[inline]
-    #[allow(dead_code)]
     pub fn tied_input(&self, opcode: Opcode, result: usize) -> Option<usize> {
         self.ties[usize::from(opcode.0)].0.get(result).map(|input| usize::from(*input)).filter(|input| *input != 0)
     }

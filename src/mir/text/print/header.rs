@@ -108,7 +108,7 @@ impl<'a> Keys<'_, 'a> {
     fn document(&mut self) {
         let function = self.printer.function;
         let (info, simplify) = (&function.info, self.simplify);
-        let Progress { legalized, banks_selected, selected, failed, .. } = function.progress;
+        let Progress { legalized, banks_selected, selected, allocated, failed } = function.progress;
         self.value("name", scalar(&function.name));
         self.others_after("");
         self.unless("legalized", legalized, false);
@@ -118,8 +118,8 @@ impl<'a> Keys<'_, 'a> {
         self.unless("tracksRegLiveness", !info.ignores_liveness, false);
         // Left to itself, llc would conclude these from the code, and then object when a later pass adds a phi.
         if !info.was_read_selected {
-            self.value("noPhis", false);
-            self.value("noVRegs", false);
+            self.value("noPhis", allocated);
+            self.value("noVRegs", allocated);
         }
         self.nested("registers", Some("[]"), |printer| printer.registers(simplify));
         self.nested("liveins", Some("[]"), Printer::function_live_ins);
