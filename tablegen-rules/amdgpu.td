@@ -29,6 +29,7 @@ include "amdgpu/instructions/waves.td"
 include "amdgpu/instructions/lowered.td"
 include "amdgpu/instructions/moves.td"
 include "amdgpu/instructions/constraints.td"
+include "amdgpu/instructions/short.td"
 
 include "amdgpu/address_spaces.td"
 include "amdgpu/abi.td"
@@ -57,6 +58,8 @@ include "amdgpu/pseudos/late.td"
 include "amdgpu/frames.td"
 
 include "amdgpu/translation.td"
+include "amdgpu/other_forms.td"
+include "amdgpu/scheduling.td"
 
 // What the front end does before the legalizer.
 include "amdgpu/simplify/limits.td"

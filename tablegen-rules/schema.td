@@ -208,6 +208,16 @@ class VariantOf<string base, int key = 0> {
   int Key = key;
 }
 
+// How one machine instruction stands to another. `amdgpu/other_forms.td` has them all.
+class Relation<int number> : Constant<number>;
+
+// `to` computes what `from` does, with the operands that the relation says.
+class OtherForm<Relation relation, Opcode from, Opcode to> {
+  Relation How = relation;
+  Opcode From = from;
+  Opcode To = to;
+}
+
 // What one choice adds to the name, the key, the operands and the needs of an instruction.
 class VariantPart<string suffix, int key, dag results, dag inputs, list<Condition> needs = []> {
   string Suffix = suffix;

@@ -1,6 +1,7 @@
 //! The passes from selected code to final code. They do not know each other; `docs/back-end.md` says what each needs
 //! and leaves.
 
+mod clauses;
 mod copies;
 mod exec;
 mod frame;
@@ -8,6 +9,7 @@ mod layout;
 mod physical;
 pub mod pseudos;
 mod regalloc;
+mod shrink;
 pub mod sink;
 mod values;
 mod whole_wave;
@@ -46,12 +48,12 @@ pub const PASSES: &[BackPass] = &[
     BackPass { name: "block-placement", optimizes: true, run: layout::place_blocks },
     BackPass { name: "drop-jumps", optimizes: false, run: layout::drop_jumps },
     // Shorter forms.
-
+    BackPass { name: "si-shrink-instructions", optimizes: true, run: shrink::run },
     // Memory model and waits.
-
-    // Clauses.
 
     // Hazards.
 
+    // Clauses, and then the hints that count instructions.
+    BackPass { name: "si-insert-hard-clauses", optimizes: true, run: clauses::run },
     // Branches.
 ];

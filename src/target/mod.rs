@@ -4,6 +4,7 @@ pub mod abi;
 mod budget;
 mod choice;
 mod encodings;
+mod inline;
 mod subtarget;
 
 pub use budget::Budget;

@@ -93,6 +93,13 @@ impl<'a> Subtarget<'a> {
         self.variant(branch, i64::from(self.tables[branch].key) ^ 1)
     }
 
+    /// The instruction that stands to `opcode` in a `Relation`, if the GPU has one.
+    pub fn other_form(&self, opcode: Opcode, relation: i64) -> Option<Opcode> {
+        let (forms, wanted) = (&self.tables.other_forms, (opcode, relation as u16));
+        let found = forms.binary_search_by_key(&wanted, |form| (form.from, form.relation)).ok()?;
+        Some(forms[found].to).filter(|form| self.has(self.tables[*form].needs))
+    }
+
     /// The class that takes the place of `class` here.
     #[inline]
     pub fn class(&self, class: ClassId) -> ClassId {

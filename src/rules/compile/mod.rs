@@ -5,6 +5,7 @@ mod emit;
 mod encodings;
 mod instructions;
 mod objects;
+mod other_forms;
 mod pattern;
 mod rows;
 mod scope;
@@ -51,6 +52,7 @@ pub fn compile(files: &[SourceFile], overlays: usize, known: Option<&Tables>) ->
         compiler.target()?;
         compiler.instructions()?;
         compiler.encodings()?;
+        compiler.other_forms()?;
         compiler.abi()?;
         compiler.code_objects()?;
         compiler.rules()?;

@@ -86,6 +86,13 @@ row! {
         pub opcode: Opcode,
     }
 
+    /// `to` can stand for `from`.
+    pub struct OtherForm {
+        pub from: Opcode,
+        pub relation: u16,
+        pub to: Opcode,
+    }
+
     #[derive(PartialEq, Eq, Hash)]
     pub struct OperandDef {
         pub name: OperandName,

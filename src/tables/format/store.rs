@@ -127,6 +127,8 @@ tables! {
     opcode_places: Location,
     /// In the order of base and key.
     variants: Variant,
+    /// In the order of `from` and relation.
+    other_forms: OtherForm,
     operands: OperandDef,
     /// By opcode.
     ties: Ties,
