@@ -5,13 +5,18 @@ mod clauses;
 mod copies;
 mod exec;
 mod frame;
+mod hazards;
 mod layout;
+mod memory_model;
+mod mode;
 mod physical;
 pub mod pseudos;
 mod regalloc;
 mod shrink;
 pub mod sink;
+mod timing;
 mod values;
+mod waits;
 mod whole_wave;
 
 use crate::engine::{Context, Log, Refusal};
@@ -55,5 +60,15 @@ pub const PASSES: &[BackPass] = &[
 
     // Clauses, and then the hints that count instructions.
     BackPass { name: "si-insert-hard-clauses", optimizes: true, run: clauses::run },
+    BackPass { name: "si-memory-legalizer", optimizes: false, run: memory_model::run },
+    BackPass { name: "si-mode-register", optimizes: false, run: mode::run },
+    BackPass { name: "avoid-last-vgpr", optimizes: false, run: hazards::shifts::run },
+    BackPass { name: "si-insert-waitcnts", optimizes: false, run: waits::run },
+    // Clauses.
+
+    // Hazards.
+    BackPass { name: "post-RA-hazard-rec", optimizes: false, run: hazards::run },
+    BackPass { name: "amdgpu-wait-sgpr-hazards", optimizes: false, run: hazards::sgpr_writes::run },
+    BackPass { name: "amdgpu-insert-delay-alu", optimizes: true, run: hazards::delays::run },
     // Branches.
 ];

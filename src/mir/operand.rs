@@ -159,6 +159,11 @@ impl Operand {
         self
     }
 
+    /// Whether it is the distance to a symbol, or to its entry in the global offset table.
+    pub fn is_relative_symbol(self) -> bool {
+        matches!(self, Operand::Symbol { relocation: 1..=7, .. })
+    }
+
     pub fn is_def(self) -> bool {
         self.flags().contains(RegFlags::DEF)
     }

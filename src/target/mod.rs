@@ -5,6 +5,7 @@ mod budget;
 mod choice;
 mod encodings;
 mod inline;
+mod sets;
 mod subtarget;
 
 pub use budget::Budget;

@@ -136,6 +136,7 @@ def UnalignedDsAccess : Feature<"unaligned-ds-access">;
 def UnalignedScratchAccess : Feature<"unaligned-scratch-access">;
 def UnpackedD16Vmem : Feature<"unpacked-d16-vmem">;
 def UserSgprInit16Bug : Feature<"user-sgpr-init16-bug">;
+def ValuTransUseHazard : Feature<"valu-trans-use-hazard">;
 def VgprAlign2 : Feature<"vgpr-align2">;
 def VgprIndexMode : Feature<"vgpr-index-mode">;
 def VmemToLdsLoadInsts : Feature<"vmem-to-lds-load-insts">;

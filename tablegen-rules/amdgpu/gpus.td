@@ -75,7 +75,7 @@ def gfx1030 : Like<gfx1011,
 def gfx1102 : Like<gfx1030,
   adds = [ArchitectedFlatScratch, AtomicFaddNoRtnInsts, AtomicFaddRtnInsts, Dot12Insts, Dot8Insts, Dot9Insts,
     FlatAtomicFaddF32Inst, Gfx11Up, MadIntraFwdBug, MemoryAtomicFaddF32DenormalSupport, PackedTid, PartialNsaEncoding,
-    RealTrue16, True16Insts, UserSgprInit16Bug],
+    RealTrue16, True16Insts, UserSgprInit16Bug, ValuTransUseHazard],
   drops = [AtomicFminFmaxFlatF64, AtomicFminFmaxGlobalF64, Dot1Insts, Dot2Insts, Dot6Insts, HasSdwa, SMemrealtime,
     SMemtimeInst, VmemToLdsLoadInsts],
   aliases = ["gfx11-generic"]>;
@@ -84,7 +84,7 @@ def gfx1101 : Like<gfx1100, drops = [UserSgprInit16Bug]>;
 def gfx1103 : Like<gfx1102, drops = [UserSgprInit16Bug]>;
 def gfx1150 : Like<gfx1103,
   adds = [SaluFloat],
-  drops = [MadIntraFwdBug],
+  drops = [MadIntraFwdBug, ValuTransUseHazard],
   aliases = ["gfx1152", "gfx1153"]>;
 def gfx1151 : Like<gfx1150, adds = [MoreVgprs]>;
 def gfx1200 : Like<gfx1151,

@@ -21,7 +21,7 @@ foreach spelling = [
   "scalar-stores", "sdwa-mav", "sdwa-omod", "sdwa-out-mods-vopc", "sdwa-scalar", "sdwa-sdst", "sea-islands",
   "setprio-inc-wg-inst", "setreg-vgpr-msb-fixup", "sgpr-init-bug", "si-scheduler", "smem-to-vector-write-hazard",
   "southern-islands", "sramecc-support", "tanh-insts", "tensor-cvt-lut-insts", "transpose-load-f4f6-insts",
-  "valu-trans-use-hazard", "vcmpx-exec-war-hazard", "vcmpx-permlane-hazard", "vmem-pref-insts",
+  "vcmpx-exec-war-hazard", "vcmpx-permlane-hazard", "vmem-pref-insts",
   "vmem-to-scalar-write-hazard", "vmem-write-vgpr-in-order", "volcanic-islands", "vopd", "vscnt", "wait-xcnt",
   "waits-before-system-scope-stores", "wavefrontsize16", "wavefrontsize32", "xnack-support",
 ] in

@@ -50,5 +50,6 @@ pub fn names(tables: &Tables) -> String {
         + &module("property", "Properties", tables.properties.to_vec(), &|index| {
             format!("Properties::numbered({index})")
         })
+        + &module("set", "Sets", tables.set_names.to_vec(), &|index| format!("Sets::from_bits_retain(1 << {index})"))
         + &module("constant", "i64", constants, &|index| tables.constants[index].value.to_string())
 }

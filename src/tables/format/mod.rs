@@ -16,6 +16,7 @@ mod rules;
 pub mod source;
 mod span;
 mod store;
+mod timing;
 mod ty;
 
 pub use abi::*;
@@ -33,4 +34,5 @@ pub use predicate::Predicate;
 pub use rules::*;
 pub use span::{Span, Text};
 pub use store::*;
+pub use timing::*;
 pub use ty::{Shape, Ty};

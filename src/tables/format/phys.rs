@@ -51,6 +51,7 @@ impl PhysReg {
     pub(crate) const M0: PhysReg = PhysReg::named(4);
     pub(crate) const MODE: PhysReg = PhysReg::named(5);
     pub(crate) const FLAT_SCRATCH: PhysReg = PhysReg::named(6);
+    pub(crate) const NULL: PhysReg = PhysReg::named(10);
     /// These two stand in an entry function until frame lowering has chosen the registers.
     pub(crate) const STACK_POINTER: PhysReg = PhysReg::named(7);
     pub(crate) const SCRATCH_DESCRIPTOR: PhysReg = PhysReg::named(9);
