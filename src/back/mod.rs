@@ -55,20 +55,15 @@ pub const PASSES: &[BackPass] = &[
     // Shorter forms.
     BackPass { name: "si-shrink-instructions", optimizes: true, run: shrink::run },
     // Memory model and waits.
-
-    // Hazards.
-
-    // Clauses, and then the hints that count instructions.
-    BackPass { name: "si-insert-hard-clauses", optimizes: true, run: clauses::run },
     BackPass { name: "si-memory-legalizer", optimizes: false, run: memory_model::run },
     BackPass { name: "si-mode-register", optimizes: false, run: mode::run },
     BackPass { name: "avoid-last-vgpr", optimizes: false, run: hazards::shifts::run },
     BackPass { name: "si-insert-waitcnts", optimizes: false, run: waits::run },
-    // Clauses.
-
     // Hazards.
     BackPass { name: "post-RA-hazard-rec", optimizes: false, run: hazards::run },
     BackPass { name: "amdgpu-wait-sgpr-hazards", optimizes: false, run: hazards::sgpr_writes::run },
+    // Clauses, and then the hints that count instructions.
+    BackPass { name: "si-insert-hard-clauses", optimizes: true, run: clauses::run },
     BackPass { name: "amdgpu-insert-delay-alu", optimizes: true, run: hazards::delays::run },
     // Branches.
 ];
