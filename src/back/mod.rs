@@ -1,11 +1,13 @@
 //! The passes from selected code to final code. They do not know each other; `docs/back-end.md` says what each needs
 //! and leaves.
 
+mod branches;
 mod clauses;
 mod copies;
 mod exec;
 mod frame;
 mod hazards;
+mod inline_assembly;
 mod layout;
 mod memory_model;
 mod mode;
@@ -54,6 +56,8 @@ pub const PASSES: &[BackPass] = &[
     BackPass { name: "drop-jumps", optimizes: false, run: layout::drop_jumps },
     // Shorter forms.
     BackPass { name: "si-shrink-instructions", optimizes: true, run: shrink::run },
+    // Inline assembly.
+    BackPass { name: "assemble-inline", optimizes: false, run: inline_assembly::run },
     // Memory model and waits.
     BackPass { name: "si-memory-legalizer", optimizes: false, run: memory_model::run },
     BackPass { name: "si-mode-register", optimizes: false, run: mode::run },
@@ -66,4 +70,5 @@ pub const PASSES: &[BackPass] = &[
     BackPass { name: "si-insert-hard-clauses", optimizes: true, run: clauses::run },
     BackPass { name: "amdgpu-insert-delay-alu", optimizes: true, run: hazards::delays::run },
     // Branches.
+    BackPass { name: "branch-relaxation", optimizes: false, run: branches::run },
 ];

@@ -2,6 +2,9 @@
 
 //===-- The cache policy ----------------------------------------------------===//
 
+// The bit with which an atomic asks for the old value.
+def returning_policy : Constant<1>;
+
 // As in llc, a bit of $cpol that a format lacks has no effect.
 class CachePolicy<list<BitRun> runs, list<SyntaxItem> syntax> {
   OperandField Field = OperandField<unsigned_field, "cpol", runs, implied = -1>;

@@ -129,3 +129,7 @@ def delay_layouts : Layouts<sopp_format, [PartsLayout<[], 0, [
   CallModifier<"instid0", 0x00f, 0, delay_words, " | ">,
   CallModifier<"instskip", 0x070, 0, ["SAME", "NEXT", "SKIP_1", "SKIP_2", "SKIP_3", "SKIP_4"], " | ">,
   CallModifier<"instid1", 0x780, 0, delay_words, " | ">]>]>;
+
+// A long jump is built after hazards have been cured. Where an SGPR can be read too soon, it waits for each write.
+def LongJumpsWait : AnyOf<[Gfx12Up, AllOf<[Gfx11Up, Wave64]>]>;
+def scalar_writes_done : Constant<0xff9e>;

@@ -16,18 +16,18 @@ foreach text = ["_gfx12", "_VBUFFER"] in
 
 //===-- The vector ALU ------------------------------------------------------===//
 
-def : NameSuffix<"_e32", cases = !foreach(layouts, [vop1_layouts, vop2_layouts, vopc_layouts]<Layouts>,
+def : NameSuffix<"_e32", cases = !foreach(layouts, [vop1_layouts, vop2_layouts, vop2_without_dpp_layouts, vopc_layouts]<Layouts>,
                                           SuffixCase<layouts, layouts, "_e32">)>;
 def : NameSuffix<"_e64", cases = [
   SuffixCase<vop1_layouts, vop3_layouts, "_e64", [0x140, 0x180, 0x180, 0x180]>,
   SuffixCase<vop2_layouts, vop3_layouts, "_e64", [0x100, 0x100, 0x100, 0x100]>,
+  SuffixCase<vop2_without_dpp_layouts, vop3_layouts, "_e64", [0x100, 0x100, 0x100, 0x100]>,
   SuffixCase<vopc_layouts, vop3_layouts, "_e64">]
   # !foreach(layouts, [vop3_layouts, vop3b_layouts, unselecting_layouts, mfma_layouts, mfma_f64_layouts,
                        scaled_mfma_layouts]<Layouts>, SuffixCase<layouts, layouts>)>;
 def : NameSuffix<"_opsel", cases = [SuffixCase<vop3_layouts, vop3_layouts>], only = [Gfx9Opcodes, Gfx10Opcodes]>;
 def : NameSuffix<"_dpp", cases = [
-  SuffixCase<vop1_layouts, vop1_dpp_layouts, "_dpp">, SuffixCase<vop2_layouts, vop2_dpp_layouts, "_dpp">,
-  SuffixCase<vopc_layouts, vopc_dpp_layouts, "", [____, ____, 0, 0]>]>;
+  SuffixCase<vop1_layouts, vop1_dpp_layouts, "_dpp">, SuffixCase<vop2_layouts, vop2_dpp_layouts, "_dpp">]>;
 def : NameSuffix<"_dpp8", cases = [SuffixCase<vop1_layouts, vop1_dpp8_layouts, "_dpp">]>;
 def : NameSuffix<"_sdwa", cases = [SuffixCase<vop1_layouts, vop1_sdwa_layouts, "_sdwa">], only = [Gfx9Opcodes]>;
 // A compare that writes only exec.

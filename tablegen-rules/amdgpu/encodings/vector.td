@@ -178,7 +178,7 @@ let Moves = ["src2", "vdst_in"] in {
   def : Operation<vop2_layouts, "V_FMAC_F16",        ____, 0x36, 0x36, 0x36, sources = [src_f16]>;
   def : Operation<vop2_layouts, "V_FMAC_F32",        0x3b, 0x2b, 0x2b, 0x2b>;
   def : Operation<vop2_layouts, "V_FMAC_F64",        0x04, ____, ____, ____, sources = [src_f64]>;
-  def : Operation<vop2_layouts, "V_FMAC_LEGACY_F32", ____, 0x06, 0x06, ____, as11 = "v_fmac_dx9_zero_f32">;
+  def : Operation<vop2_without_dpp_layouts, "V_FMAC_LEGACY_F32", ____, 0x06, 0x06, ____, as11 = "v_fmac_dx9_zero_f32">;
   def : Operation<vop2_layouts, "V_MAC_F16",         0x23, ____, ____, ____, sources = [src_f16]>;
   def : Operation<vop2_layouts, "V_MAC_F32",         0x16, ____, ____, ____>;
 }

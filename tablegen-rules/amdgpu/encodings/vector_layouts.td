@@ -9,7 +9,7 @@ defvar short_src0 = OperandField<source_field, "src0", [BitRun<0, 9>, BitRun<7, 
 defvar short_src1 = ShortVgprField<"src1", 9>;
 // A swap's second result is its source, and its second source is its result.
 defvar swap_fields = [OperandField<tied_to_source_field, "other">, tied_field];
-def : FieldAlias<"vdst1", "other">;
+def : FieldAlias<"src0_out", "other">;
 def : FieldAlias<"src1", "vdst_in">;
 
 defvar vcc_result = SyntaxItem<vcc_result_style, "src0", ", ">;
@@ -35,6 +35,7 @@ class ShortLayouts<ShortWord word> : Layouts<word.In,
   [Layout<[], 1, word.Base, word.OpcodeRuns, word.Fields # [short_src0], word.Syntax>]>;
 def vop1_layouts : ShortLayouts<vop1_word>;
 def vop2_layouts : ShortLayouts<vop2_word>;
+def vop2_without_dpp_layouts : ShortLayouts<vop2_word>;
 def vopc_layouts : ShortLayouts<vopc_word>;
 
 class DppControls<string word, int first, int least, int most>
@@ -63,7 +64,6 @@ class DppLayouts<ShortWord word> : Layouts<dpp_format, [
   DppLayout<[], word, wave_controls>]>;
 def vop1_dpp_layouts : DppLayouts<vop1_word>;
 def vop2_dpp_layouts : DppLayouts<vop2_word>;
-def vopc_dpp_layouts : DppLayouts<vopc_word>;
 
 // $fi is the code that stands in place of the source.
 def vop1_dpp8_layouts : Layouts<dpp_format, [Layout<[], 2, vop1_word.Base, vop1_word.OpcodeRuns,

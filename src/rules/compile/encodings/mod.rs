@@ -88,12 +88,14 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    /// Lists what an assembler can choose from. Images have too many forms, and a dual instruction has two mnemonics.
+    /// Lists what an assembler can choose from. It reads neither graphics nor dual instructions.
     fn index_mnemonics(&mut self) {
         let tables = &self.tables;
         let mut mnemonics = Vec::new();
         for opcode in (0..tables.opcodes.len() as u16).map(Opcode) {
-            let is_listed = !matches!(tables.format(opcode), Format::None | Format::Mimg | Format::Vopd);
+            let format = tables.format(opcode);
+            let is_graphics = matches!(format, Format::Mimg | Format::Exp | Format::Vintrp | Format::Ldsdir);
+            let is_listed = !is_graphics && !matches!(format, Format::None | Format::Vopd);
             if is_listed && tables.opcode(tables.spelling(opcode)) == Some(opcode) {
                 let encodings = tables.machine_def(opcode).encodings.of(&tables.encodings);
                 mnemonics.extend(encodings.iter().map(|encoding| Mnemonic { text: encoding.mnemonic, opcode }));
