@@ -69,6 +69,7 @@ include "amdgpu/timing/matrix_hazards.td"
 include "amdgpu/translation.td"
 include "amdgpu/other_forms.td"
 include "amdgpu/scheduling.td"
+include "amdgpu/folding.td"
 
 // What the front end does before the legalizer.
 include "amdgpu/simplify/limits.td"

@@ -52,6 +52,11 @@ impl Known {
         (self.width <= 64 && self.possible() == self.ones).then_some(self.ones)
     }
 
+    /// Whether the value may be this one.
+    pub fn admits(self, value: u64) -> bool {
+        value & self.zeros == 0 && !value & self.ones == 0
+    }
+
     pub fn unsigned_bits(self) -> u32 {
         self.width - self.leading(self.zeros)
     }

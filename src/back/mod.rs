@@ -5,6 +5,7 @@ mod branches;
 mod clauses;
 mod copies;
 mod exec;
+mod fold;
 mod frame;
 mod hazards;
 mod inline_assembly;
@@ -38,8 +39,9 @@ pub const PASSES: &[BackPass] = &[
     BackPass { name: "expand-pseudos", optimizes: false, run: pseudos::expand_early },
     BackPass { name: "lay-out-frame", optimizes: false, run: frame::objects::run },
     BackPass { name: "mark-whole-wave", optimizes: false, run: whole_wave::mark::run },
-    // Folding.
-
+    // Folding. The first halves the work of all that follow, so `-O0` has it too.
+    BackPass { name: "si-fold-operands", optimizes: false, run: fold::run },
+    BackPass { name: "machine-cse", optimizes: true, run: fold::numbering::run },
     // Scheduling.
 
     // Control flow.

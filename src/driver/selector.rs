@@ -97,6 +97,7 @@ impl Selector {
             gpu: options.gpu.clone(),
             features: options.features.clone(),
             optimize: options.optimize,
+            has_back_end: options.passes.iter().any(|pass| matches!(pass, Pass::BackEnd(_))),
             code_object_version: options.code_object_version,
             ..TargetChoice::default()
         };

@@ -22,6 +22,7 @@ pub mod simplify;
 mod spaces;
 mod structurize;
 mod switches;
+mod uniform_atomics;
 mod unit;
 mod variables;
 

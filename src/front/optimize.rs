@@ -1,6 +1,6 @@
 //! The order of the optimizations on unlowered code.
 
-use super::{accesses, clobbers, simplify, spaces, variables};
+use super::{accesses, clobbers, simplify, spaces, uniform_atomics, variables};
 use crate::analysis::CfgCache;
 use crate::engine::{Context, Log};
 use crate::mir::Function;
@@ -22,4 +22,5 @@ pub fn run(function: &mut Function, context: Context<'_>, log: &mut Log) {
     let cfg = graph.get(function);
     accesses::run(function, target, cfg);
     clobbers::run(function, target, cfg);
+    uniform_atomics::run(function, target, cfg);
 }

@@ -127,6 +127,8 @@ bitflags::bitflags! {
         const NOT_PRIVATE = 1 << 3;
         /// Its 16-bit floats are bfloats.
         const BFLOAT = 1 << 4;
+        /// Its address and its value are the same in all active lanes.
+        const UNIFORM = 1 << 5;
     }
 }
 

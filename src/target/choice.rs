@@ -18,6 +18,8 @@ pub struct TargetChoice {
     pub gpu: Option<String>,
     pub features: String,
     pub optimize: bool,
+    /// The back end follows selection, and not llc.
+    pub has_back_end: bool,
     pub code_object_version: Option<u32>,
     /// What was given for the first function, and all that follows from it. Most other functions are given the same.
     pub first: OnceLock<(Conditions, Conditions)>,
@@ -112,6 +114,7 @@ impl TargetChoice {
             (condition::TRAP_HANDLER, system == "amdhsa"),
             (condition::CODE_OBJECT5_UP, version >= 5),
             (condition::OPTIMIZING, self.optimize && !info.attributes.flags.contains(FunctionFlags::OPTIMIZE_NONE)),
+            (condition::OWN_BACK_END, self.has_back_end),
             (condition::IS_KERNEL, info.convention == CallingConvention::Kernel),
             (condition::IS_ENTRY, info.is_entry),
             (condition::OWNS_LDS, info.is_entry || info.convention.owns_lds()),

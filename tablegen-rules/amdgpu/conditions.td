@@ -5,6 +5,8 @@ def IsPal : Circumstance<"the PAL runtime (amdgcn-amd-amdpal)">;
 def IsMesa : Circumstance<"Mesa (amdgcn-mesa-mesa3d)">;
 def CodeObject5Up : Circumstance<"code object version 5 or later">;
 def Optimizing : Circumstance<"optimization">;
+// Some rules select what suits wavesel's passes after selection, where others leave the same to llc's.
+def OwnBackEnd : Circumstance<"wavesel's own back end">;
 def IsKernel : Circumstance<"a kernel">;
 def IsEntry : Circumstance<"a kernel or a shader">;
 def OwnsLds : Circumstance<"a function that has LDS of its own">;

@@ -28,6 +28,10 @@ pub fn is_on_bfloat(site: &Site<'_>) -> bool {
     has_hint(site, AtomicHints::BFLOAT)
 }
 
+pub fn is_same_for_all_lanes(site: &Site<'_>) -> bool {
+    has_hint(site, AtomicHints::UNIFORM)
+}
+
 pub fn may_flush_denormals(site: &Site<'_>) -> bool {
     let Denormals { output, input } = site.f.info.attributes.f32_denormals();
     has_hint(site, AtomicHints::IGNORE_DENORMAL_MODE) || [output, input] == [DenormalMode::PreserveSign; 2]
@@ -65,12 +69,8 @@ pub fn plain_store(cx: &mut Rewriter<'_>, value: VReg, address: VReg) -> Option<
 fn emit_atomic(cx: &mut Rewriter<'_>, opcode: Opcode, inputs: &[Operand], memory: MemOperand) -> VReg {
     let result = cx.f.new_reg(memory.ty);
     // Rules have sent private addresses another way by now, or the access is of a size that can reach them.
-    cx.emit_access(
-        opcode,
-        ops![result],
-        inputs,
-        MemOperand { hints: memory.hints | AtomicHints::NOT_PRIVATE, ..memory },
-    );
+    let hints = (memory.hints | AtomicHints::NOT_PRIVATE) - AtomicHints::UNIFORM;
+    cx.emit_access(opcode, ops![result], inputs, MemOperand { hints, ..memory });
     cx.f.resolve(result)
 }
 

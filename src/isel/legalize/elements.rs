@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use crate::engine::known_bits::known;
 use crate::engine::{Build, Rewriter, Run, Runs, Site};
 use crate::mir::{Operand, VReg, ops};
 use crate::tables::Opcode;
@@ -54,9 +55,11 @@ fn select_each(cx: &mut Rewriter<'_>, condition: VReg, chosen: &[VReg], others: 
 pub fn pick_by_compares(cx: &mut Rewriter<'_>, whole: VReg, index: VReg, ty: Ty) -> Option<VReg> {
     let unit: Ty = select_unit(cx, ty, &[whole, index]);
     let units: Parts = cx.split(whole, unit);
-    let mut pieces = (0..).zip(units.chunks((ty.bits() / unit.bits()) as usize));
-    let mut picked: Parts = pieces.next()?.1.into();
-    for (number, piece) in pieces {
+    let pieces = (0..).zip(units.chunks((ty.bits() / unit.bits()) as usize));
+    let index_bits = known(cx, index);
+    let mut possible = pieces.clone().filter(|(number, _)| index_bits.admits(u64::from(*number)));
+    let mut picked: Parts = possible.next().or(pieces.clone().next())?.1.into();
+    for (number, piece) in possible {
         let is_wanted = is_number(cx, index, number);
         select_each(cx, is_wanted, piece, &mut picked);
     }
@@ -66,7 +69,9 @@ pub fn pick_by_compares(cx: &mut Rewriter<'_>, whole: VReg, index: VReg, ty: Ty)
 pub fn put_by_compares(cx: &mut Rewriter<'_>, whole: VReg, index: VReg, part: VReg) -> VReg {
     let unit: Ty = select_unit(cx, cx.ty(part), &[whole, index, part]);
     let (mut units, new): (Parts, Parts) = (cx.split(whole, unit), cx.split(part, unit));
-    for (number, piece) in (0..).zip(units.chunks_mut(new.len())) {
+    let index_bits = known(cx, index);
+    let pieces = (0..).zip(units.chunks_mut(new.len()));
+    for (number, piece) in pieces.filter(|(number, _)| index_bits.admits(u64::from(*number))) {
         let is_wanted = is_number(cx, index, number);
         select_each(cx, is_wanted, &new, piece);
     }

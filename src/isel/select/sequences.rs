@@ -9,7 +9,7 @@ use crate::tables::builtin::op;
 use crate::tables::{Bank, SubReg};
 
 /// Whether registers of this bank have a subregister of `bits` at `offset`. SGPR tuples are aligned.
-fn has_part(bank: Bank, offset: u32, bits: u32) -> bool {
+pub fn has_part(bank: Bank, offset: u32, bits: u32) -> bool {
     let (start, dwords): (u32, u32) = (offset / 32, bits.div_ceil(32));
     let exists = dwords <= 8 || (dwords == 16 && start.is_multiple_of(16)) || (dwords <= 12 && start == 0);
     exists && (bank != Bank::Sgpr || start.is_multiple_of(dwords.next_power_of_two().min(4)))

@@ -6,6 +6,7 @@ let Module = "front::expand::atomics" in {
   def avoids_private_memory : Predicate<(ins), "its address is known not to be private">;
   def may_flush_denormals : Predicate<(ins), "it has `amdgpu.ignore.denormal.mode`, or denormals are flushed">;
   def is_on_bfloat : Predicate<(ins), "it computes with bfloat">;
+  def is_same_for_all_lanes : Predicate<(ins), "its address and its value are uniform">;
   def has_system_scope : Predicate<(ins), "it is atomic for the whole system">;
   def plain_load : Action<reg_t, (ins type_t:$ty, reg_t:$address), "a load that is not atomic">;
   def plain_store : Action<nothing_t, (ins reg_t:$value, reg_t:$address), "a store that is not atomic">;
@@ -82,6 +83,42 @@ defvar atomic_updates = !foreach(update, !filter(update, updates, !empty(update.
 def misaligned_atomic : Expands<atomic_updates # [G_ATOMIC_CMPXCHG], [
   Do<[], (refuse_misaligned), when = [(no (is_aligned 8))]>,
 ]>;
+
+//===-- Once for the wave ---------------------------------------------------===//
+
+// One such atomic can do the work of all lanes.
+def CombinesLanes : Property;
+defvar sums = [G_ATOMICRMW_ADD, G_ATOMICRMW_SUB];
+defvar idempotent = [G_ATOMICRMW_AND, G_ATOMICRMW_OR, G_ATOMICRMW_MAX, G_ATOMICRMW_MIN, G_ATOMICRMW_UMAX,
+                     G_ATOMICRMW_UMIN];
+def : HaveProperty<CombinesLanes, sums # idempotent>;
+
+// The first active lane updates memory by `total`. Each lane then gets what it would have, in the order of the lanes:
+// `result` of the $old value, and of how many active lanes are $below it.
+class ByFirstLane<dag total, dag result, list<Condition> needs, dag below> : Do<[Either<[s32, s64]>, Either<[p1, p3]>], (do
+  (set $lanes, (as (scalar_of wave_size), (amdgcn_ballot (s1 1)))),
+  (set $below, below),
+  (set $other_arm, (begin_if (G_ICMP int_eq, $below, 0))),
+  (set $seen, total),
+  (set $first_end, (begin_else $other_arm)),
+  (set $nothing, (as $dst, (G_IMPLICIT_DEF))),
+  (set $other_end, (end_if_else $first_end)),
+  (set $old, (amdgcn_readfirstlane (as $dst, (G_PHI $seen, $first_end, $nothing, $other_end)))),
+  result), [OwnBackEnd, Not<NoDivergence>] # needs, [(is_same_for_all_lanes)]>;
+class InBothWaves<dag total, dag result> {
+  defvar low_count = (amdgcn_mbcnt_lo (low_word $lanes), 0);
+  list<Row> Rows = [ByFirstLane<total, result, [Wave32], low_count>,
+                    ByFirstLane<total, result, [Wave64], (amdgcn_mbcnt_hi (high_word $lanes), low_count)>];
+}
+def times_value : Macro<(ins $count, $value), (G_MUL $value, (resized $count, $value, G_ZEXT))>;
+
+foreach opcode = sums in
+  def once_#opcode : Expands<[opcode], InBothWaves<
+    (atomic_update opcode, $address, (times_value (s32 (G_CTPOP $lanes)), $value)),
+    (!if(!eq(opcode, G_ATOMICRMW_ADD), G_ADD, G_SUB) $old, (times_value $below, $value))>.Rows>;
+foreach update = !filter(update, updates, !not(!empty(!filter(own, idempotent, !eq(own, update.Operation))))) in
+  def once_#update.Name : Expands<[update.Operation], InBothWaves<
+    (atomic_update update.Operation, $address, $value), (G_SELECT (G_ICMP int_eq, $below, 0), $old, update.New)>.Rows>;
 
 //===-- Whether an instruction works on the memory in question --------------===//
 

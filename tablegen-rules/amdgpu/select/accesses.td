@@ -50,7 +50,7 @@ defvar buffer_operands = (ins (is $buffer):$srsrc, (is $by):$soffset, (is $n):$o
 
 defvar global_modes = [
   Addressing<GlobalPointer, "GLOBAL", "_SADDR", (GlobalScalarAddress $base, $lanes, $n), both_and_offset>,
-  Addressing<GlobalPointer, "GLOBAL", "", (GlobalAddress $lanes, $n), vaddr_and_offset>,
+  Addressing<GlobalPointer, "GLOBAL", "", (GlobalLaneAddress $lanes, $n), vaddr_and_offset>,
 ];
 defvar global_buffer_modes = [
   Addressing<GlobalPointer, "BUFFER", "_OFFSET",

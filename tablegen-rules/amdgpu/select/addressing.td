@@ -58,6 +58,13 @@ def FlatAddress : BaseAndOffset<[[(within $n, least_flat_offset, (most_flat_offs
                                 [FlatInstOffsets, Not<FlatSegmentOffsetBug>]>;
 def GlobalAddress : BaseAndOffset<[[(fits_signed $n, flat_offset_bits)]]>;
 
+// A constant that is too large leaves a round rest, so that accesses near each other share one sum.
+defvar is_far = [(no (fits_signed $n, flat_offset_bits)), (set $near, (as_signed $n, flat_offset_bits))];
+def GlobalLaneAddress : Fragment<[
+  Case<(G_PTR_ADD $base, (imm $n)), (yield (G_PTR_ADD $base, (s64 (minus $n, $near))), $near), is_far, [OwnBackEnd]>,
+  Case<(GlobalAddress $base, $n), (yield $base, $n)>,
+]>;
+
 // A uniform base and each lane's unsigned offset from it.
 def ScalarBase : Fragment<[
   Case<(G_PTR_ADD (ScalarSource $base), (Offset32 $lanes)), (yield $base, $lanes)>,
@@ -69,6 +76,8 @@ def GlobalScalarAddress : Fragment<[
        (yield $base, (V_MOV_B32_e32 $rest), (minus $n, $rest)),
        [(less (most_flat_offset), $n), (set $rest, (bit_and $n, (bit_xor (most_flat_offset), -1))),
         (fits_unsigned $rest, 32)]>,
+  Case<(G_PTR_ADD (ScalarBase $base, $lanes), (imm $n)),
+       (yield (G_PTR_ADD $base, (s64 (minus $n, $near))), $lanes, $near), is_far, [OwnBackEnd]>,
   Case<(GlobalAddress (ScalarBase $base, $lanes), $n), (yield $base, $lanes, $n)>,
 ]>;
 

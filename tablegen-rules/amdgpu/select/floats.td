@@ -59,10 +59,15 @@ class Accumulating<string stem, list<Type> types> {
 
 def mixed_fma : Selects<[G_FMA], [MixedMultiplyAdd<V_FMA_MIX_F32>]>;
 def mixed_fmad : Selects<[G_FMAD], [MixedMultiplyAdd<V_MAD_MIX_F32>]>;
+// Our own back end chooses it once it knows the registers, and until then has no tie to respect.
+let Needs = [Not<OwnBackEnd>] in
 def select_fmac : Selects<[G_FMA], Accumulating<"FMAC", all_formats>.Rows>;
 def select_fma : Selects<[G_FMA, G_STRICT_FMA], !listconcat(OnValu<3, "FMA">.Rows, OnSalu<3, "FMAC">.Rows,
                                                             [PackedHalves<3, "FMA">, PackedSingles<3, "FMA">])>;
-def select_mac : Selects<[G_FMAD, amdgcn_fmad_ftz], Accumulating<"MAC", short_formats>.Rows>;
+def select_mac : Selects<[G_FMAD, amdgcn_fmad_ftz], [
+  Use<[], Accumulate<s32, V_MAC_F32>, [Not<OwnBackEnd>]>,
+  Accumulate<s16, V_MAC_F16>,
+]>;
 def select_mad : ValuSelects<[G_FMAD, amdgcn_fmad_ftz], 3, "MAD", short_formats>;
 def select_fma_legacy : Selects<[amdgcn_fma_legacy], [
   Accumulate<s32, V_FMAC_LEGACY_F32>,
@@ -174,6 +179,21 @@ class MaxWithItselfRows<int clamp> {
   list<Row> Rows = !listconcat(!foreach(type, all_formats, MaxWithItself<type, VectorOp<"MAX", type>.Op, clamp>),
                                [MaxWithItself<v2s16, V_PK_MAX_F16, clamp, PackedSrc>]);
 }
+// Arithmetic clamps its own result.
+class Clamped<Type type, Opcode inner, Opcode op> : Rewrite<
+  (V<type> (self (once (InVgpr (inner (FloatSrc $xm, $x), (FloatSrc $ym, $y)))))), (op $xm, $x, $ym, $y, 1)>;
+class ClampedSum<Type type, Opcode inner, Opcode op> : Rewrite<
+  (V<type> (self (once (InVgpr (inner (FloatSrc $xm, $x), (FloatSrc $ym, $y), (FloatSrc $zm, $z)))))),
+  (op $xm, $x, $ym, $y, $zm, $z, 1)>;
+let Needs = [OwnBackEnd] in
+def select_clamped : Selects<[G_AMDGPU_CLAMP], [
+  Clamped<s32, G_FADD, V_ADD_F32>,
+  Clamped<s32, G_FSUB, V_SUB_F32>,
+  Clamped<s32, G_FMUL, V_MUL_F32>,
+  ClampedSum<s32, G_FMA, V_FMA_F32>,
+  ClampedSum<s32, G_FMAD, V_MAD_F32>,
+  Rewrite<(Vgpr32 (self (once (InVgpr (G_FLDEXP (FloatSrc $xm, $x), $by))))), (V_LDEXP_F32 $xm, $x, 0, $by, 1)>,
+]>;
 def select_clamp : Selects<[G_AMDGPU_CLAMP], MaxWithItselfRows<1>.Rows>;
 
 // Before gfx9 a maximum never flushes, so it takes a multiplication by one.
