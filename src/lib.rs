@@ -33,6 +33,7 @@
 
 mod analysis;
 mod back;
+mod builder;
 mod driver;
 mod emit;
 mod engine;
@@ -44,6 +45,10 @@ mod sim;
 mod tables;
 mod target;
 
+pub use builder::{
+    AccessOptions, ArgumentOptions, AtomicOp, Axis, Block, Builder, FastMath, Input, MatrixShape, MatrixTypes,
+    MemoryOrder, Module, ModuleBuilder, NoWrap, Reduction, Scope, Symbol, Value, Variable,
+};
 pub use driver::catalog::{ClassInfo, InstructionInfo, RuleInfo};
 pub use driver::explanation::{Explanation, Line, Snapshot};
 pub use driver::file::Output;
@@ -52,7 +57,6 @@ pub use driver::remark::{InputPlace, Remark, RemarkKind, RuleNote};
 pub use driver::selector::{Selection, Selector};
 pub use driver::simulation::{Checked, Mismatch, Verdict};
 pub use driver::view::{Instruction, Operand, Register};
-pub use front::builder::{Axis, Builder, Input, Value};
 pub use mir::{CallingConvention, Function};
 pub use sim::{CheckOptions, Dispatch, KernelArgument};
 pub use tables::Stage;

@@ -73,7 +73,7 @@ impl Selector {
             Functions::Translated(slots) => {
                 let (start, triple) = (Instant::now(), self.choice.triple_for_llc(&input.module));
                 let mut functions: Vec<_> = (0..slots.len()).map(|index| slots.take(index)).collect();
-                let document = llvm::write_document(input.ir.as_ref()?, &input.module, &triple, &mut functions);
+                let document = llvm::write_document(input.ir.as_ref(), &input.module, &triple, &mut functions);
                 *slots = Slots::new(functions);
                 *input.times.entry("print").or_default() += start.elapsed();
                 Some(document.into())

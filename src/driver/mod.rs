@@ -1,6 +1,5 @@
 //! Options, the list of passes, files and threads, remarks and explanations.
 
-mod builder;
 pub mod catalog;
 pub mod explanation;
 pub mod file;

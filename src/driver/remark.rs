@@ -148,7 +148,8 @@ impl Selector {
 
 impl Reporter<'_> {
     fn remark(&self, kind: RemarkKind, stage: Stage, name: &'static str, line: u32, message: String) -> Remark {
-        Remark { line, ..Remark::plain(kind, stage, name, self.function, self.target.gpu, message) }
+        let source_location = self.info.module.source_location(line).map(str::to_owned);
+        Remark { line, source_location, ..Remark::plain(kind, stage, name, self.function, self.target.gpu, message) }
     }
 
     pub fn event(&self, event: Event) -> Remark {

@@ -54,12 +54,18 @@ impl Selector {
         let (refused, events) = Default::default();
         let mut progress = Progress { selector: self, unit, refused, events, times };
         progress.read(file)?;
-        let passes: Vec<FrontPass> = PASSES.iter().filter(|pass| pass.need <= need).copied().collect();
-        let is_on_module = |pass: &FrontPass| matches!(pass.run, Run::Module(_));
-        for run in passes.chunk_by(|a, b| is_on_module(a) == is_on_module(b)) {
-            if is_on_module(&run[0]) { progress.run_on_module(run) } else { progress.run_on_functions(run)? }
-        }
+        progress.run(need)?;
         Ok(progress.finish())
+    }
+
+    /// As `translate`, for functions that have been built. One that is refused comes back without its code.
+    pub(crate) fn run_front_end(&self, module: Module, functions: Vec<Function>) -> Result<Vec<Function>, Error> {
+        let targets = functions.iter().map(|function| self.subtarget(function).map(Arc::new));
+        let unit = Unit { targets: targets.collect::<Result<_, _>>()?, module, functions };
+        let (refused, events, times) = Default::default();
+        let mut progress = Progress { selector: self, unit, refused, events, times };
+        progress.run(Need::Speed)?;
+        Ok(progress.unit.functions.into_iter().chain(progress.refused).collect())
     }
 
     fn run_front_passes(&self, mut function: Function, passes: &[FrontPass]) -> Result<Outcome, Error> {
@@ -106,6 +112,15 @@ impl<'a> Progress<'a> {
             Ok(Outcome { function, events: Vec::new(), times: vec![("irtranslator", start.elapsed())] })
         };
         parallel::in_order(selector.options.threads, file.function_count(), read, |outcome| self.take_in(outcome?))
+    }
+
+    fn run(&mut self, need: Need) -> Result<(), Error> {
+        let passes: Vec<FrontPass> = PASSES.iter().filter(|pass| pass.need <= need).copied().collect();
+        let is_on_module = |pass: &FrontPass| matches!(pass.run, Run::Module(_));
+        for run in passes.chunk_by(|a, b| is_on_module(a) == is_on_module(b)) {
+            if is_on_module(&run[0]) { self.run_on_module(run) } else { self.run_on_functions(run)? }
+        }
+        Ok(())
     }
 
     fn take_in(&mut self, Outcome { function, events, times }: Outcome) -> Result<(), Error> {

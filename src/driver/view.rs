@@ -3,12 +3,12 @@
 use std::fmt;
 
 use crate::driver::selector::Selector;
+use crate::front::llvm::write_document;
 use crate::mir::text::print::{Printer, inst_text, operand_text};
-use crate::mir::{CallingConvention, Function, FunctionInfo, InstId, Operand as Stored, RegFlags, RegInfo};
+use crate::mir::{Function, InstId, Operand as Stored, RegFlags, RegInfo};
 use crate::sim::name_of;
 use crate::tables::{Bank, Ty};
 use crate::tables::{ClassId, Tables};
-use crate::target::abi::LINKED_LDS_BYTES;
 
 /// One instruction of a function. `Display` gives its MIR.
 #[derive(Clone, Copy)]
@@ -146,32 +146,6 @@ impl Function {
     }
 }
 
-fn ir_type(ty: Ty) -> String {
-    match ty.space() {
-        _ if ty.is_vector() => format!("<{} x {}>", ty.lanes(), ir_type(ty.element())),
-        Some(space) => format!("ptr addrspace({space})"),
-        None => format!("i{}", ty.bits()),
-    }
-}
-
-/// The IR document that tells llc a built function's convention, arguments and attributes.
-fn ir_stub(function: &Function, triple: &str) -> String {
-    let info: &FunctionInfo = &function.info;
-    let convention =
-        CallingConvention::KEYWORDS.iter().find(|pair| pair.1 == info.convention).map_or("ccc", |pair| pair.0);
-    let parameters: Vec<String> = info.signature.parameters.iter().map(|one| ir_type(one.value.leaves[0].ty)).collect();
-    let attributes: String = info.attributes.strings.keys().map(|name| format!(" \"{name}\"")).collect();
-    let definition = format!(
-        "define {convention} void @\"{}\"({}) #0 {{\n    unreachable\n  }}",
-        function.name,
-        parameters.join(", ")
-    );
-    let lds_size = format!("declare i32 {LINKED_LDS_BYTES}()");
-    format!(
-        "|\n  target triple = \"{triple}\"\n  {definition}\n  {lds_size}\n  attributes #0 = {{ nounwind{attributes} }}"
-    )
-}
-
 impl Selector {
     /// The instructions of a function that this selector has built, read or selected, in order.
     pub fn instructions<'a>(&'a self, function: &'a Function) -> impl Iterator<Item = Instruction<'a>> {
@@ -184,7 +158,11 @@ impl Selector {
         self.owns(function)?;
         let ir = match &function.ir_document {
             Some(document) => document.trim_ascii_end().to_owned(),
-            None => ir_stub(function, self.options.triple.as_deref().unwrap_or("amdgcn--")),
+            None => {
+                let (module, mut defined) = (&function.info.module, [function.clone()]);
+                let document = write_document(None, module, &self.choice.triple_for_llc(module), &mut defined);
+                document.trim_ascii_end().to_owned()
+            }
         };
         let ir = if ir.is_empty() { ir } else { format!("--- {ir}\n...\n") };
         let print = |printer: &mut Printer<'_>| printer.document(self.options.simplify);

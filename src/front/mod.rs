@@ -1,19 +1,19 @@
 //! The ways in to generic MIR, and the passes between them and selection.
 //!
-//! `llvm` and `builder` give *unlowered* functions: any control flow, and the pseudos of `generic/front.td`. `PASSES`
+//! `llvm` and the builder give *unlowered* functions: any control flow, and the pseudos of `generic/front.td`. `PASSES`
 //! takes those to what the legalizer expects. The passes do not know each other.
 
 mod accesses;
-mod address;
+pub mod address;
 mod alias;
 mod bits;
-pub mod builder;
 mod call_graph;
 mod calls;
 mod clobbers;
 pub mod expand;
 mod inline;
 mod inputs;
+pub mod intrinsic_access;
 mod lds;
 pub mod llvm;
 mod localize;
@@ -24,7 +24,7 @@ mod structurize;
 mod switches;
 mod uniform_atomics;
 mod unit;
-mod variables;
+pub mod variables;
 
 pub use unit::Unit;
 

@@ -1,8 +1,16 @@
-// What reading LLVM IR needs to know of the GPU and of llc.
+// What reading LLVM IR, or building code, needs to know of the GPU and of llc.
 
 // Where `llvm.fmuladd` is one fused instruction. Elsewhere it is two, which may become a G_FMAD. Doubles always fuse.
 def FusesF32 : AnyOf<[AllOf<[FastFmaf, DlInsts]>, AllOf<[QuickFma, Not<MadF32>]>]>;
 def FusesF16 : AllOf<[Gfx8Up, Not<MadF16>]>;
+
+// The last dword of a descriptor for plain bytes. It names a format, without which a buffer counts as unbound. From
+// gfx10 on it also sets bit 24, as those GPUs require, and chooses the range check on offsets.
+def raw_buffer_flags : Setting<[When<Gfx10Up, 0x31027000>], 0x27000>;
+
+// How many lanes hold one copy of a WMMA's factor, and the fewest bits from one element of its sum to the next.
+def wmma_factor_lanes : Setting<[When<BeforeGfx12, 16>, When<Wave32, 32>], 64>;
+def wmma_sum_pitch : Setting<[When<BeforeGfx12, 32>], 16>;
 
 // An operand of inline assembly names its class by llc 22's number for it. `asm_class_vgpr_32` is that of `vgpr_32`.
 multiclass AssemblyClasses<string file, string suffix, list<int> numbers> {

@@ -5,6 +5,7 @@ mod api;
 mod atomics;
 mod back;
 mod bad_input;
+mod builder;
 mod command;
 mod control_flow;
 mod copies;

@@ -17,7 +17,7 @@ use crate::mir::module::{
     Attributes, Datum, Declaration, FunctionFlags, Global, GlobalKind, Initializer, Layout, Linkage, MemoryEffects,
     Module, Parameter, ParameterFlags, Relocation, ValueType, Variable, Visibility, escape,
 };
-use crate::mir::{CallingConvention, Function, SyncScope, TextId};
+use crate::mir::{CallingConvention, Function, Inst, SyncScope, TextId};
 use crate::tables::Ty;
 use crate::tables::builtin::op;
 
@@ -26,7 +26,8 @@ const BODY: &str = r#"call void asm sideeffect ".error \22wavesel has not select
 const DEBUG_VERSION: &str = "Debug Info Version";
 
 struct Writer<'a> {
-    file: &'a IrFile<'a>,
+    /// `None` for built code.
+    file: Option<&'a IrFile<'a>>,
     module: &'a Module,
     out: String,
     groups: IndexSet<String, FxBuildHasher>,
@@ -40,11 +41,12 @@ struct Writer<'a> {
 }
 
 /// The document from its `|` on. It renumbers the functions' source locations to match.
-pub fn write(file: &IrFile<'_>, module: &Module, triple: &str, functions: &mut [Function]) -> String {
+pub fn write(file: Option<&IrFile<'_>>, module: &Module, triple: &str, functions: &mut [Function]) -> String {
     let numbers = module.strings.keys().filter_map(|key| key[1..].parse::<usize>().ok());
     let first_node = numbers.max().map_or(0, |last| last + 1);
     let (groups, nodes) = Default::default();
-    let owes_scopes = functions.iter().any(|function| function.insts.values().any(|inst| inst.opcode == op::G_FENCE));
+    let is_fence = |inst: &Inst| matches!(inst.opcode, op::G_FENCE | op::ATOMIC_FENCE);
+    let owes_scopes = functions.iter().any(|function| function.insts.values().any(is_fence));
     let mut writer = Writer { file, module, out: "|\n".to_owned(), groups, nodes, first_node, unit: None, owes_scopes };
     writer.line(format_args!("target triple = \"{}\"", escape(triple.as_bytes())));
     module.assembly.iter().for_each(|line| writer.line(format_args!("module asm \"{}\"", escape(line.as_bytes()))));
@@ -287,7 +289,8 @@ impl Writer<'_> {
             let old = function[inst].suffix;
             function[inst].suffix = *renumbered.entry(old).or_insert_with(|| {
                 let node = function.text(old).strip_prefix(LOCATION_KEYWORD).unwrap_or_default();
-                let Some(location) = self.file.metadata.source_location(Lexer::new(node, 0, 1)) else {
+                let Some(location) = self.file.and_then(|file| file.metadata.source_location(Lexer::new(node, 0, 1)))
+                else {
                     return TextId::NONE;
                 };
                 let file = self.source_file(&location.file);

@@ -29,6 +29,16 @@ pub struct Module {
     pub named_metadata: IndexMap<String, Vec<Tuple>, FxBuildHasher>,
     /// Each `module asm` line.
     pub assembly: Vec<String>,
+    /// For built code, which has no text to find its source locations in. In the order of their lines.
+    pub source_ranges: Arc<[SourceRange]>,
+}
+
+/// The instructions from a line on, up to the next range.
+#[derive(Clone, Debug)]
+pub struct SourceRange {
+    pub first_line: u32,
+    /// `file:line:column`.
+    pub location: Option<Box<str>>,
 }
 
 /// A metadata node of integers and strings.
@@ -208,6 +218,11 @@ impl Module {
     /// The global of a symbol, which may have quotes or escapes that it does not need.
     pub fn global(&self, symbol: &str) -> Option<&Global> {
         self.globals.get(symbol).or_else(|| self.globals.get(&symbol_of_name(&name_of_symbol(symbol)?)))
+    }
+
+    pub fn source_location(&self, line: u32) -> Option<&str> {
+        let started = self.source_ranges.partition_point(|range| range.first_line <= line);
+        self.source_ranges[..started].last()?.location.as_deref()
     }
 
     /// The symbols of the functions that have a body.

@@ -128,7 +128,7 @@ fn reduce(kind: &str) -> Option<Action> {
         "and" => |a, b| a & b,
         "or" => |a, b| a | b,
         "xor" => |a, b| a ^ b,
-        _ => return None,
+        _ => return reduce_floats(kind),
     };
     let sign: i64 = if kind == "sub" { -1 } else { 1 };
     for_wave(move |x| {
@@ -136,6 +136,20 @@ fn reduce(kind: &str) -> Option<Action> {
         let values: Vec<Num> = lanes_of(x.wave.exec).map(|lane| x.read(x.inputs[0], lane, 0, bits)).collect();
         let total: i64 = values.iter().map(|value| sign_extend(value.value as i64, bits)).reduce(fold).unwrap_or(0);
         Num::of(total.wrapping_mul(sign) as u64).undefined_if(!values.iter().all(|value| value.is_defined()))
+    })
+}
+
+fn reduce_floats(name: &str) -> Option<Action> {
+    let fold = super::atomics::update(&name.to_uppercase()).filter(|_| name.starts_with('f'))?;
+    let (is_sum, starts_from_zero) = (["fadd", "fsub"].contains(&name), name == "fsub");
+    for_wave(move |x| {
+        let bits = x.bits(x.results[0]);
+        let kind = super::reals::Kind::Real(FloatFormat::of_size(bits).unwrap_or(FloatFormat::Single));
+        // The order of a sum's terms is not specified.
+        x.machine.is_unsure |= is_sum;
+        let values = lanes_of(x.wave.exec).map(|lane| x.read(x.inputs[0], lane, 0, bits));
+        let terms = starts_from_zero.then(Num::default).into_iter().chain(values);
+        terms.reduce(|total, value| fold(total, value, value, kind)).unwrap_or_default()
     })
 }
 

@@ -29,6 +29,20 @@ impl Predicate {
     pub const SLT: Predicate = Predicate(40);
     /// Less or equal, signed.
     pub const SLE: Predicate = Predicate(41);
+    /// `==` on floats. Like the next four, it is false for a NaN.
+    pub const FEQ: Predicate = Predicate(1);
+    /// `>` on floats.
+    pub const FGT: Predicate = Predicate(2);
+    /// `>=` on floats.
+    pub const FGE: Predicate = Predicate(3);
+    /// `<` on floats.
+    pub const FLT: Predicate = Predicate(4);
+    /// `<=` on floats.
+    pub const FLE: Predicate = Predicate(5);
+    /// `!=` on floats, which is true for a NaN.
+    pub const FNE: Predicate = Predicate(14);
+    /// Either float is a NaN.
+    pub const UNORDERED: Predicate = Predicate(8);
 
     /// The integer predicate that MIR spells `intpred(name)`.
     pub fn integer(name: &str) -> Option<Predicate> {

@@ -28,6 +28,14 @@ impl Ty {
     pub const GLOBAL_POINTER: Ty = Ty::pointer(1);
     /// A pointer to the memory that a work-group shares.
     pub const LOCAL_POINTER: Ty = Ty::pointer(3);
+    /// A pointer to global, shared or private memory.
+    pub const FLAT_POINTER: Ty = Ty::pointer(0);
+    /// A pointer to global memory that nothing changes while a kernel runs.
+    pub const CONSTANT_POINTER: Ty = Ty::pointer(4);
+    /// A pointer to the memory of one lane.
+    pub const PRIVATE_POINTER: Ty = Ty::pointer(5);
+    /// The descriptor of a buffer.
+    pub const BUFFER: Ty = Ty::pointer(8);
     pub(crate) const V2S16: Ty = Ty::S16.times(2);
 
     /// The widest value, scalar or vector, that an input may hold.

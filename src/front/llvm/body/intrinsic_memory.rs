@@ -1,65 +1,14 @@
-//! The memory operands of intrinsics. They follow from the properties in an intrinsic's row and the names of its operands.
+//! LLVM's intrinsics that copy, fill or update memory.
 
 use super::calls::Call;
 use super::{Fault, Parsed, Translator, Typed, Value};
 use crate::mir::FloatFormat;
 use crate::mir::module::Layout;
-use crate::mir::{Access, AtomicHints, InstId, MemOperand, Operand, Ordering, Reach, SyncScope, ops};
-use crate::tables::builtin::{constant, op, property};
+use crate::mir::{Access, AtomicHints, MemOperand, Ordering, Reach, SyncScope, ops};
+use crate::tables::builtin::op;
 use crate::tables::{Opcode, Span, Ty};
 
-/// In the cache policy of a buffer or an image access.
-const VOLATILE_POLICY: i64 = 1 << 31;
-
 impl<'a> Translator<'a> {
-    pub(super) fn intrinsic_access(&mut self, inst: InstId, call: &Call<'a>) -> Option<MemOperand> {
-        let (tables, function) = (self.b.tables, &*self.b.f);
-        let opcode = function[inst].opcode;
-        let mut access = call.attached.access;
-        access.set(Access::LOAD, tables.is(opcode, property::MAY_LOAD));
-        access.set(Access::STORE, tables.is(opcode, property::MAY_STORE));
-        if !access.intersects(Access::LOAD | Access::STORE) {
-            return None;
-        }
-        let declared = &tables.operands_of(opcode)[tables[opcode].results.into()..];
-        let input = |names: &[&str]| -> Option<Operand> {
-            let position = declared.iter().position(|operand| names.contains(&tables.name(tables[operand.name])))?;
-            function.inputs(inst).get(position).copied()
-        };
-        let type_of = |operand: Operand| Some(function[operand.reg()?].ty);
-        let number = |operand: Operand| operand.int().or_else(|| self.known_integer(operand.reg()?));
-        let data = input(&["vdata"]).or(function.results(inst).first().copied()).and_then(type_of);
-        if input(&["is_volatile"]).and_then(number).is_some_and(|value| value != 0)
-            || input(&["aux", "cpol"]).and_then(number).is_some_and(|policy| policy & VOLATILE_POLICY != 0)
-        {
-            access |= Access::VOLATILE;
-        }
-        let natural = |access, ty: Ty, space: i64| MemOperand::new(access, ty, space as u32, Layout::of(ty).align);
-        if input(&["lds", "to"]).is_some() {
-            let bytes = input(&["size", "bytes"]).and_then(number)?.clamp(1, 16) as u32;
-            return Some(MemOperand::new(access, Ty::scalar(8 * bytes), constant::LOCAL_SPACE as u32, 1));
-        }
-        if input(&["resource"]).is_some() {
-            let memory = natural(access, Ty::S32, constant::GLOBAL_SPACE);
-            return Some(MemOperand { object: self.b.f.add_text("custom \"GWSResource\""), ..memory });
-        }
-        if input(&["rsrc"]).is_none() {
-            let space = input(&["address"]).and_then(type_of)?.space()?;
-            access.set(Access::STORE, access.contains(Access::STORE) && data.is_some());
-            return Some(natural(access, data.unwrap_or(Ty::S8), space.into()));
-        }
-        if access.contains(Access::LOAD | Access::STORE) && data.is_some() {
-            access |= Access::VOLATILE;
-        }
-        let mut ty = data.unwrap_or(Ty::S32);
-        // Only the channels that the mask names are moved.
-        if let Some(mask) = input(&["dmask"]).and_then(number).filter(|_| !tables.is(opcode, property::FOUR_TEXELS)) {
-            ty = ty.element().times(ty.lanes().min(mask.count_ones()));
-        }
-        let memory = natural(access | Access::DEREFERENCEABLE, ty, constant::BUFFER_RESOURCE_SPACE);
-        Some(if input(&["aux"]).is_some() { MemOperand { base_align_log: 0, ..memory } } else { memory })
-    }
-
     fn pointer_argument(&self, call: &Call<'a>, index: usize) -> Parsed<(Typed, u32)> {
         let pointer = self.single_argument(call, index)?;
         match pointer.ty.ty.space().filter(|_| !pointer.ty.is_vector) {

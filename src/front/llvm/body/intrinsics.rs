@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::calls::Call;
 use super::{Fault, Leaves, Parsed, Translator, Typed, Value};
+use crate::front::intrinsic_access;
 use crate::front::llvm::types::{Single, Type};
 use crate::mir::module::CallKind;
 use crate::mir::{CallingConvention, Flags, FloatFormat, Operand, ops};
@@ -220,9 +221,7 @@ impl<'a> Translator<'a> {
         }
         let inst = self.emit(opcode, &results, &inputs);
         self.b.f[inst].flags |= flags;
-        if let Some(memory) = self.intrinsic_access(inst, call) {
-            self.attach(inst, memory);
-        }
+        intrinsic_access::attach(self.b.f, tables, inst, call.attached.access);
         for (leaf, ty) in leaves.iter_mut().zip(types).filter(|_| widens) {
             *leaf = self.narrowed(*leaf, ty, flags).reg;
         }
