@@ -26,6 +26,9 @@ class Gpu<list<Feature> features, list<string> aliases = []> {
   list<string> Aliases = aliases;
 }
 
+// A GPU that exists, and that the rules do not describe. A `Gpu` of the same name overrules it.
+class UnsupportedGpu<string name> { string Name = name; }
+
 //===-- Named numbers -------------------------------------------------------===//
 
 class Constant<int value> { int Value = value; }

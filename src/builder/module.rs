@@ -201,7 +201,7 @@ impl<'a> ModuleBuilder<'a> {
         let functions = self.selector.run_front_end(module, self.functions)?;
         for function in &functions {
             let cause = match function.refused.as_deref() {
-                Some(Refused { line, instruction: Some(_), cause }) => at_number(&self.origins, *line, cause),
+                Some(Refused { line, instruction: Some(_), cause, .. }) => at_number(&self.origins, *line, cause),
                 Some(Refused { cause, .. }) => cause.clone(),
                 None => match missing_input(self.selector, function)? {
                     Some(key) => format!("it needs `{key}`, which its calling convention does not give it"),

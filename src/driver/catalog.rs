@@ -7,6 +7,7 @@ use crate::driver::selector::Selector;
 use crate::engine::describe_condition;
 use crate::mir::{CallingConvention, FloatMode, FunctionInfo};
 use crate::tables::Bank;
+use crate::tables::source::suggestion;
 use crate::tables::{ClassRow, Entry, Form, Measure, Opcode, OperandDef, Stage, Step, Tables, TypeTest};
 use crate::target::Subtarget;
 
@@ -78,6 +79,20 @@ impl Selector {
             })
         });
         infos.map(|info| Ok(self.choice.subtarget(&self.tables, &info)?)).collect()
+    }
+
+    /// The rules for one opcode or intrinsic, as MIR or LLVM IR spells it. It is an error if there is no such thing.
+    pub fn rules_for(&self, name: &str) -> Result<Vec<RuleInfo>, Error> {
+        let tables = &self.tables;
+        let Some(opcode) = tables.opcode(name) else {
+            let hint = suggestion(name, tables.opcodes.iter().map(|def| tables.name(def.spelling)));
+            return Err(Error::UnknownOpcode(format!("there is no opcode or intrinsic `{name}`{hint}")));
+        };
+        let choices = tables[opcode].choices.of(&tables.choices).iter().map(|choice| Opcode(choice.value as u16));
+        let names: Vec<&str> = choices.chain([opcode]).map(|opcode| tables.spelling(opcode)).collect();
+        let mut rules = self.rules()?;
+        rules.retain(|rule| rule.matches.iter().any(|matched| names.contains(&matched.as_str())));
+        Ok(rules)
     }
 
     /// Every rule, in the order that each stage tries them.

@@ -181,6 +181,9 @@ pub enum Error {
     /// The triple or the GPU is not one of AMD's.
     #[error("{0}")]
     Target(String),
+    /// No instruction or intrinsic has the name that was asked for.
+    #[error("{0}")]
+    UnknownOpcode(String),
     /// The writer that `Selector::process_to` was given has failed.
     #[error("{cause}")]
     #[non_exhaustive]

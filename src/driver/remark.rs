@@ -185,6 +185,7 @@ impl Reporter<'_> {
         };
         let help: Option<String> = match failure.nearest.first() {
             _ if failure.cause.is_some() => None,
+            None => failure.advice.as_ref().map(|advice| advice.help.clone()),
             Some(NearMiss { unmet: Some(_), .. }) => {
                 Some("choose a GPU that has it with `-mcpu`, or avoid this instruction".to_owned())
             }
@@ -193,11 +194,10 @@ impl Reporter<'_> {
             }
             _ => Some("add a rule with `--rules FILE`; see docs/debugging.md".to_owned()),
         };
-        let is_unknown = failure.nearest.is_empty() && failure.cause.is_none();
         Remark {
             rules: failure.nearest.iter().map(note).collect(),
             expansion: failure.through.iter().map(|rule| rule_note(tables, *rule, String::new())).collect(),
-            cause: failure.cause.or(is_unknown.then(|| "this stage has no rule for the opcode".to_owned())),
+            cause: failure.cause.or(failure.advice.map(|advice| advice.cause)),
             help,
             ..self.remark(
                 RemarkKind::Missed,
@@ -209,17 +209,19 @@ impl Reporter<'_> {
         }
     }
 
-    pub fn refusal(&self, Refused { line, instruction, cause }: &Refused) -> Remark {
+    pub fn refusal(&self, Refused { line, instruction, cause, advice }: &Refused) -> Remark {
         let message = format!("unable to translate: {cause}");
+        let stop = instruction.as_ref().map(|text| format!("it stopped at `{text}`"));
         Remark {
-            cause: instruction.as_ref().map(|text| format!("it stopped at `{text}`")),
+            cause: stop.or(advice.as_ref().map(|advice| advice.cause.clone())),
+            help: advice.as_ref().map(|advice| advice.help.clone()),
             ..self.remark(RemarkKind::Missed, Stage::Expand, "GISelFailure", *line, message)
         }
     }
 
     /// Why `pass` of the back end cannot take `function`.
     pub fn back_end_refusal(&self, function: &Function, pass: &'static str, refusal: Refusal) -> Remark {
-        let Refused { line, instruction, cause } = refusal.locate(function, self.target.tables);
+        let Refused { line, instruction, cause, .. } = refusal.locate(function, self.target.tables);
         let place = instruction.map(|text| format!(" at `{text}`")).unwrap_or_default();
         Remark {
             pass,

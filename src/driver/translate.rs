@@ -87,7 +87,8 @@ impl Selector {
             times.push((pass.name, start.elapsed()));
             if let Some(Failure { line, instruction, cause, .. }) = log.failures.drain(..).next() {
                 let cause = cause.unwrap_or_else(|| format!("`{}` has no rule for it", pass.name));
-                function.refused = Some(Box::new(Refused { line, instruction: Some(instruction), cause }));
+                function.refused =
+                    Some(Box::new(Refused { line, instruction: Some(instruction), cause, advice: None }));
             }
             if function.refused.is_some() {
                 break;

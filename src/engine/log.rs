@@ -1,6 +1,7 @@
 //! What the passes have to tell.
 
 use super::NearMiss;
+use crate::mir::Advice;
 use crate::tables::{RuleId, Stage};
 
 /// An instruction that a stage could not handle.
@@ -15,6 +16,8 @@ pub struct Failure {
     /// The rules that made the instruction, outermost first.
     pub through: Vec<RuleId>,
     pub nearest: Vec<NearMiss>,
+    /// What to write, if the opcode has no rule at all.
+    pub advice: Option<Advice>,
 }
 
 #[derive(Clone, Debug)]

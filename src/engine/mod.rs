@@ -8,6 +8,7 @@
 //!
 //! Nothing here knows a stage. A pass says how it works in a [`Policy`], and keeps its own state.
 
+pub mod advice;
 mod bits;
 mod build;
 mod builder;

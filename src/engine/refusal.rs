@@ -24,7 +24,7 @@ impl Refusal {
         let first_line = || function.layout.first().map_or(0, |entry| function[*entry].line);
         let line = inst.map_or_else(first_line, |inst| function[inst].line);
         let instruction = inst.map(|inst| inst_text(function, tables, inst));
-        Refused { line, instruction, cause: self.cause }
+        Refused { line, instruction, cause: self.cause, advice: None }
     }
 
     /// Marks the function. A pass may have left it in any state, so no other sees it again.

@@ -306,7 +306,9 @@ impl<'a> Rewriter<'a> {
         let instruction = if is_live { inst_text(self.f, self.tables, self.root) } else { String::new() };
         let (stage, line, through) =
             (self.policy.rules, self.origin.line, self.active.iter().flatten().copied().collect());
-        self.log.failures.push(Failure { stage, line, instruction, cause, through, nearest });
+        let has_no_rule = is_live && cause.is_none() && nearest.is_empty();
+        let advice = has_no_rule.then(|| super::advice::missing_rule(self.f, self.tables, self.root, stage));
+        self.log.failures.push(Failure { stage, line, instruction, cause, through, nearest, advice });
     }
 
     #[cold]

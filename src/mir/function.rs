@@ -73,6 +73,14 @@ pub struct Refused {
     pub line: u32,
     pub instruction: Option<String>,
     pub cause: String,
+    pub advice: Option<Advice>,
+}
+
+/// What the tables lack, and how to add it.
+#[derive(Clone, Debug)]
+pub struct Advice {
+    pub cause: String,
+    pub help: String,
 }
 
 /// A function in machine IR, at any stage from generic to selected.

@@ -20,7 +20,7 @@ pub use convention::CallingConvention;
 pub use edges::{CERTAIN, Edge, PhiInput, Revision};
 pub use float::FloatFormat;
 pub use frame::{Frame, StackObject, StackObjectKind};
-pub use function::{Block, BlockId, Function, Progress, Refused, RegInfo, TextId};
+pub use function::{Advice, Block, BlockId, Function, Progress, Refused, RegInfo, TextId};
 pub use inst::{Inst, InstId};
 pub use memory::{Access, AtomicHints, MemOperand, Ordering, Reach, SyncScope};
 pub(crate) use operand::ops;

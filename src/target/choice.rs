@@ -32,20 +32,25 @@ pub struct UnknownGpu(pub String);
 impl Tables {
     pub(crate) fn gpu(&self, name: &str) -> Result<&GpuDef, UnknownGpu> {
         let names = || self.gpus.iter().map(|gpu| self.name(gpu.name));
-        let found: Option<usize> = names().position(|known| known == name);
-        found
-            .map(|index| &self.gpus[index])
-            .ok_or_else(|| UnknownGpu(format!("there is no GPU `{name}`{}", suggestion(name, names()))))
+        // An overlay's GPU comes after a built-in one of its name.
+        self.gpus.iter().rfind(|gpu| self.name(gpu.name) == name).ok_or_else(|| {
+            UnknownGpu(match self.unsupported_gpus.iter().any(|known| self.name(*known) == name) {
+                true => format!("wavesel does not support `{name}`; compile for it with llc"),
+                false => format!("there is no GPU `{name}`{}", suggestion(name, names())),
+            })
+        })
     }
 
-    fn feature(&self, name: &str) -> Option<ConditionId> {
-        let index = self.features.binary_search_by_key(&name, |feature| self.name(feature.spelling)).ok()?;
-        Some(self.features[index].id)
+    /// An overlay may have a feature of its own with a built-in one's spelling.
+    fn features_spelled(&self, name: &str) -> impl Iterator<Item = ConditionId> {
+        let first = self.features.partition_point(|feature| self.name(feature.spelling) < name);
+        self.features[first..].iter().take_while(move |it| self.name(it.spelling) == name).map(|feature| feature.id)
     }
 
     /// Refuses a list for `-mattr` that names something other than a feature.
     pub(crate) fn check_features(&self, list: &str) -> Result<(), UnknownGpu> {
-        let Some((name, _)) = feature_requests(list).find(|(name, _)| self.feature(name).is_none()) else {
+        let Some((name, _)) = feature_requests(list).find(|(name, _)| self.features_spelled(name).next().is_none())
+        else {
             return Ok(());
         };
         let known = self.features.iter().map(|feature| self.name(feature.spelling));
@@ -135,9 +140,7 @@ impl TargetChoice {
         // A newer producer may write features that LLVM 22 lacks, so unknown ones pass in a function's own list.
         let own = info.attributes.features();
         for (name, is_on) in feature_requests(own).chain(feature_requests(&self.features)) {
-            if let Some(feature) = tables.feature(name) {
-                given.set(feature, is_on);
-            }
+            tables.features_spelled(name).for_each(|feature| given.set(feature, is_on));
         }
         let first = self.first.get_or_init(|| (given.clone(), given.clone().with_derived(tables)));
         let holds = if first.0 == given { first.1.clone() } else { given.with_derived(tables) };

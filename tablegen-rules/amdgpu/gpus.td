@@ -95,3 +95,7 @@ def gfx1200 : Like<gfx1151,
     RestrictedSoffset, ScalarDwordx3Loads, ShaderCyclesHiLoRegisters],
   drops = [DefaultComponentZero, Dot5Insts, HasGds, HasGws, RealTrue16, ShaderCyclesRegister],
   aliases = ["gfx1201", "gfx12-generic"]>;
+
+// The others that LLVM 22 compiles for.
+foreach name = ["gfx1250", "gfx1251"] in
+  def : UnsupportedGpu<name>;

@@ -1,6 +1,7 @@
 //! The tests, in one binary so that they link once. They use only the public API and the command.
 
 mod abi;
+mod advice;
 mod api;
 mod atomics;
 mod back;
@@ -25,6 +26,7 @@ mod remarks;
 mod rule_files;
 mod shapes;
 mod simulator;
+mod stored_overlays;
 mod support;
 mod sweeps;
 mod values;

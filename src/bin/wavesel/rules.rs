@@ -124,11 +124,11 @@ pub fn run(matches: &ArgMatches, streams: &mut Streams<'_>) -> Result<(), Failur
     let is_found = |rule: &RuleInfo, search: &Regex| {
         [&rule.name, &rule.place].into_iter().chain(&rule.matches).chain(&rule.builds).any(|text| search.is_match(text))
     };
-    let mut rules: Vec<RuleInfo> = selector.rules()?;
+    let mut rules =
+        matches.get_one::<String>("opcode").map_or_else(|| selector.rules(), |it| selector.rules_for(it))?;
     rules.retain(|rule| {
         stage.is_none_or(|stage| rule.stage == stage)
             && (options.gpu.is_none() || rule.is_available)
-            && matches.get_one::<String>("opcode").is_none_or(|opcode| rule.matches.contains(opcode))
             && matches.get_one::<Regex>("search").is_none_or(|search| is_found(rule, search))
     });
     let total = rules.len();

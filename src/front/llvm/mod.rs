@@ -22,7 +22,7 @@ use std::sync::Arc;
 
 use crate::analysis::{Cfg, verify};
 use crate::mir::module::{Module, name_of_symbol};
-use crate::mir::{Function, Refused};
+use crate::mir::{Advice, Function, Refused};
 use crate::tables::Tables;
 use crate::tables::source::SourceError;
 use crate::target::Subtarget;
@@ -60,6 +60,7 @@ struct Fault {
     cause: String,
     /// The IR is right, but wavesel does not take it. Only the function fails, and not the file.
     is_unsupported: bool,
+    advice: Option<Advice>,
 }
 
 type Parsed<T> = Result<T, Box<Fault>>;
@@ -67,12 +68,12 @@ type Parsed<T> = Result<T, Box<Fault>>;
 impl Fault {
     #[cold]
     fn malformed<T>(at: usize, cause: impl Into<String>) -> Parsed<T> {
-        Err(Box::new(Fault { at, cause: cause.into(), is_unsupported: false }))
+        Err(Box::new(Fault { at, cause: cause.into(), is_unsupported: false, advice: None }))
     }
 
     #[cold]
     fn unsupported<T>(at: usize, what: impl std::fmt::Display) -> Parsed<T> {
-        Err(Box::new(Fault { at, cause: format!("wavesel does not take {what}"), is_unsupported: true }))
+        Err(Box::new(Fault { at, cause: format!("wavesel does not take {what}"), is_unsupported: true, advice: None }))
     }
 
     fn too_deep<T>(at: usize) -> Parsed<T> {
@@ -154,7 +155,8 @@ impl<'a> IrFile<'a> {
                     Some(_) => line + count_lines(&self.text[body..fault.at]),
                     None => line - count_lines(&self.text[fault.at..body]),
                 };
-                function.refused = Some(Box::new(Refused { line, instruction: None, cause: fault.cause }));
+                function.refused =
+                    Some(Box::new(Refused { line, instruction: None, cause: fault.cause, advice: fault.advice }));
                 Ok(())
             }
             Err(fault) => {

@@ -87,12 +87,18 @@ impl<'a> Compiler<'a> {
             return Ok(());
         }
         let spelling = self.tables.spelling(opcode);
-        if self.tables.opcode(spelling).is_some() {
-            return record.at.mistake(format!("two instructions are spelled `{spelling}`"));
+        // Text that has the spelling means an overlay's instruction. The built-in rules keep their own.
+        let holder = self.tables.opcode(spelling);
+        match holder.map(|holder| self.is_overlay(self.tables.opcode_places[usize::from(holder.0)])) {
+            Some(is_overlay) if is_overlay == self.is_overlay(record.at) => {
+                return record.at.mistake(format!("two instructions are spelled `{spelling}`"));
+            }
+            Some(true) => return Ok(()),
+            _ => {}
         }
         let index = &self.tables.opcode_index;
-        let free: Option<usize> = probes(spelling, index.len()).find(|bucket| index[*bucket] == Opcode(0));
-        self.tables.opcode_index.to_mut()[free.unwrap_or_default()] = opcode;
+        let bucket = probes(spelling, index.len()).find(|bucket| index[*bucket] == holder.unwrap_or(Opcode(0)));
+        self.tables.opcode_index.to_mut()[bucket.unwrap_or_default()] = opcode;
         Ok(())
     }
 
@@ -210,7 +216,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn has_property(&self, opcode: Opcode, name: &str) -> bool {
-        let id: Option<&u16> = self.records.by_name.get(name).and_then(|record| self.ids.get(record));
+        let id: Option<&u16> = self.records.named(name).and_then(|record| self.ids.get(&record.id));
         id.is_some_and(|id| self.tables[opcode].properties.intersects(Properties::numbered(*id)))
     }
 }

@@ -169,7 +169,7 @@ impl<'a> Compiler<'a> {
         let mut ordered: Vec<&'a Record<'a>> = Vec::new();
         if let Some(known) = self.known {
             for name in known_names(known).into_iter().skip(first).map(|span| known.name(span)) {
-                match records.by_name.get(name).map(|id| &records[*id]).filter(|record| record.is(class)) {
+                match records.named(name).filter(|record| record.is(class)) {
                     Some(record) => ordered.push(record),
                     None if name.is_empty() || name.contains('<') => break,
                     None => {

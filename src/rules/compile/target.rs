@@ -137,6 +137,10 @@ impl<'a> Compiler<'a> {
                 self.tables.gpus.to_mut().push(row);
             }
         }
+        for record in self.records.of_class("UnsupportedGpu") {
+            let name = self.text(record.text("Name"));
+            self.tables.unsupported_gpus.to_mut().push(name);
+        }
         Ok(())
     }
 

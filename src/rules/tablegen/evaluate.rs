@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::ast::{Body, ClassUse, Declaration, Expr, ExprKind, Member, Template, Type};
+use super::names::{Layer, Names};
 use super::parser::MAX_NESTING;
 use super::value::{Dag, Record, RecordId, Records, Value};
 use crate::tables::source::{Checked, Location, suggestion};
@@ -50,14 +51,19 @@ pub(super) enum Slot<'a> {
 #[derive(Default)]
 pub(super) struct Draft<'a> {
     classes: Vec<&'a str>,
+    namesake_classes: Vec<&'a str>,
     fields: IndexMap<&'a str, (&'a Type<'a>, Slot<'a>), FxBuildHasher>,
 }
 
 #[derive(Default)]
 pub(super) struct Evaluator<'a> {
     pub records: Records<'a>,
-    pub classes: FxHashMap<&'a str, &'a Template<'a, Body<'a>>>,
-    pub globals: FxHashMap<&'a str, Value>,
+    pub classes: Names<&'a str, &'a Template<'a, Body<'a>>>,
+    pub globals: Names<&'a str, Value>,
+    /// Where new names go: the layer of the file that is being run.
+    pub layer: Layer,
+    /// By file. A class that an overlay uses still looks its names up in the layer that it was written in.
+    pub file_layers: Vec<Layer>,
     pub draft: Draft<'a>,
     instances: FxHashMap<(Location, Vec<Value>), RecordId>,
     depth: u32,
@@ -65,6 +71,10 @@ pub(super) struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
+    pub fn layer_at(&self, at: Location) -> Layer {
+        self.file_layers.get(usize::from(at.file)).copied().unwrap_or_default()
+    }
+
     pub fn spend(&mut self, work: usize, at: Location) -> Checked<()> {
         self.work += work;
         if self.work > MAX_WORK { at.mistake("the rules expand too far") } else { Ok(()) }
@@ -180,11 +190,12 @@ impl<'a> Evaluator<'a> {
         if let Some(index) = self.draft.fields.get_index_of(name) {
             return self.force(index);
         }
-        if let Some(value) = self.globals.get(name) {
-            return Ok(value.clone());
-        }
-        match self.records.by_name.get(name) {
-            Some(id) => Ok(Value::Record(*id)),
+        let in_layer = |layer: Layer| {
+            let record = || self.records.names.own(layer, name).map(|id| Value::Record(*id));
+            self.globals.own(layer, name).cloned().or_else(record)
+        };
+        match self.layer_at(at).search_order().into_iter().find_map(in_layer) {
+            Some(value) => Ok(value),
             None => at.mistake(format!(
                 "`{name}` is not defined{}",
                 suggestion(name, self.records.all.iter().map(|r| &*r.name))
@@ -219,6 +230,9 @@ impl<'a> Evaluator<'a> {
                 return items.iter().try_for_each(|item| self.check_type(item, element, at));
             }
             (Value::Record(id), Type::Record(class)) if self.records[*id].is(class) => return Ok(()),
+            (Value::Record(id), Type::Record(class)) if self.records[*id].namesake_classes.contains(class) => {
+                return Ok(());
+            }
             (_, Type::Int) => "int",
             (_, Type::Text) => "string",
             (_, Type::Dag) => "dag",
@@ -279,9 +293,9 @@ impl<'a> Evaluator<'a> {
     }
 
     fn class(&self, class_use: &ClassUse<'_>) -> Checked<&'a Template<'a, Body<'a>>> {
-        self.classes.get(class_use.name).copied().map_or_else(
+        self.classes.get(self.layer_at(class_use.at), class_use.name).copied().map_or_else(
             || {
-                let mut known: Vec<&str> = self.classes.keys().copied().collect();
+                let mut known: Vec<&str> = self.classes.all().collect();
                 known.sort_unstable();
                 class_use.at.mistake(format!(
                     "there is no class `{}`{}",
@@ -311,7 +325,13 @@ impl<'a> Evaluator<'a> {
     ) -> Checked<()> {
         self.descend(at)?;
         self.inherit(&class.body.parents, &scope, name)?;
-        self.draft.classes.push(class.name);
+        let is_namesake = self.layer == Layer::Overlay
+            && self.classes.own(Layer::BuiltIn, class.name).is_some_and(|built_in| !std::ptr::eq(*built_in, class));
+        if is_namesake {
+            self.draft.namesake_classes.push(class.name)
+        } else {
+            self.draft.classes.push(class.name)
+        }
         self.add_members(&class.body.members, scope)?;
         self.ascend();
         Ok(())
@@ -351,13 +371,13 @@ impl<'a> Evaluator<'a> {
     pub fn finish(&mut self, name: Rc<str>, anonymous: bool, at: Location) -> Checked<RecordId> {
         let values: Vec<Value> = (0..self.draft.fields.len()).map(|field| self.force(field)).collect::<Checked<_>>()?;
         self.spend(100, at)?;
-        let draft: Draft<'a> = std::mem::take(&mut self.draft);
+        let Draft { classes, namesake_classes, fields } = std::mem::take(&mut self.draft);
         let id = RecordId(self.records.all.len() as u32);
-        if !anonymous && self.records.by_name.insert(name.clone(), id).is_some() {
+        if !anonymous && self.records.names.define(self.layer, name.clone(), id).is_some() {
             return at.mistake(format!("`{name}` is defined twice"));
         }
-        let fields: IndexMap<&'a str, Value, FxBuildHasher> = draft.fields.into_keys().zip(values).collect();
-        self.records.all.push(Record { id, name, anonymous, at, classes: draft.classes, fields });
+        let fields = fields.into_keys().zip(values).collect();
+        self.records.all.push(Record { id, name, anonymous, at, classes, namesake_classes, fields });
         Ok(id)
     }
 

@@ -3,6 +3,7 @@
 mod ast;
 mod evaluate;
 mod lexer;
+mod names;
 mod operators;
 mod parser;
 mod statements;

@@ -63,7 +63,8 @@ impl<'a> Evaluator<'a> {
     }
 
     fn typed_operator(&self, name: &str, ty: &Type<'a>, values: &[Value], at: Location) -> Checked<Value> {
-        let named = |name: &str| -> Option<Value> { self.records.by_name.get(name).map(|id| Value::Record(*id)) };
+        // A name that is computed, even in a built-in class, comes from the file that is being run.
+        let named = |name: &str| self.records.names.get(self.layer, name).map(|id| Value::Record(*id));
         let fits = |value: &Value| -> bool { self.check_type(value, ty, at).is_ok() };
         match (name, ty, values) {
             ("cast", Type::Text, [value]) => Ok(text(self.spell(value, at)?)),

@@ -3,15 +3,14 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
 use super::ast::{Binding, Body, ClassUse, Expr, ExprKind, Statement, Template};
 use super::evaluate::{Evaluator, Scope};
+use super::names::{Layer, Names};
 use super::parser::parse;
 use super::value::{Records, Value};
 use crate::tables::source::{Checked, Location, SourceFile};
 
-/// Runs the files numbered `roots` and hands their records to `consumer`.
+/// Runs the files numbered `roots`, of which all but the first are overlays, and hands their records to `consumer`.
 ///
 /// A file runs once, however often it is included, so an overlay may include the built-in rules
 /// in order to stand alone for `llvm-tblgen`.
@@ -21,11 +20,15 @@ pub fn read<T>(files: &[SourceFile], roots: &[usize], consumer: impl FnOnce(&Rec
         files,
         parsed: &parsed,
         evaluator: Evaluator::default(),
-        multiclasses: FxHashMap::default(),
+        multiclasses: Names::default(),
         lets: Vec::new(),
         extra_parents: Vec::new(),
     };
-    roots.iter().try_for_each(|root| runner.run_file(*root))?;
+    runner.evaluator.file_layers = vec![Layer::BuiltIn; files.len()];
+    for root in roots {
+        runner.run_file(*root)?;
+        runner.evaluator.layer = Layer::Overlay;
+    }
     if let Some(file) = (0..files.len()).find(|file| files[*file].is_required && parsed[*file].get().is_none()) {
         let start = Location { file: file as u16, line: 1, column: 1 };
         return start.mistake("nothing includes this file, so it would be ignored; to add rules, name the file itself");
@@ -39,7 +42,7 @@ struct Runner<'a> {
     /// By file, once it has begun to run.
     parsed: &'a [OnceCell<Vec<Statement<'a>>>],
     evaluator: Evaluator<'a>,
-    multiclasses: FxHashMap<&'a str, &'a Template<'a, Vec<Statement<'a>>>>,
+    multiclasses: Names<&'a str, &'a Template<'a, Vec<Statement<'a>>>>,
     /// The enclosing `let ... in` statements, outermost first.
     lets: Vec<(&'a Binding<'a>, Scope<'a>)>,
     /// The plain classes that the enclosing `defm` statements list after their multiclasses.
@@ -51,12 +54,14 @@ impl<'a> Runner<'a> {
         if self.parsed[file].get().is_some() {
             return Ok(());
         }
+        let layer = self.evaluator.layer;
+        self.evaluator.file_layers[file] = layer;
         let statements: Vec<Statement<'a>> = parse(&self.files[file].text, file as u16)?;
         let statements: &'a [Statement<'a>] = self.parsed[file].get_or_init(|| statements);
         statements.iter().try_for_each(|statement| match statement {
             Statement::Defvar(binding) => {
                 let value: Value = self.evaluator.value(&binding.value, &Scope::default())?;
-                match self.evaluator.globals.insert(binding.name, value) {
+                match self.evaluator.globals.define(layer, binding.name, value) {
                     Some(_) => binding.value.at.mistake(format!("`{}` is defined twice", binding.name)),
                     None => Ok(()),
                 }
@@ -73,6 +78,7 @@ impl<'a> Runner<'a> {
     }
 
     fn run(&mut self, statement: &'a Statement<'a>, scope: &mut Scope<'a>) -> Checked<()> {
+        let layer = self.evaluator.layer;
         match statement {
             Statement::Include(at, name) => match self.files.iter().position(|file| file.name == *name) {
                 Some(file) => self.run_file(file)?,
@@ -86,11 +92,11 @@ impl<'a> Runner<'a> {
                 let defined = |earlier: &Template<'_, Body<'_>>| -> bool {
                     !earlier.body.members.is_empty() || !earlier.body.parents.is_empty()
                 };
-                if self.evaluator.classes.insert(class.name, class).is_some_and(defined) {
+                if self.evaluator.classes.define(layer, class.name, class).is_some_and(defined) {
                     return at.mistake(format!("class `{}` is defined twice", class.name));
                 }
             }
-            Statement::Multiclass(multiclass) => drop(self.multiclasses.insert(multiclass.name, multiclass)),
+            Statement::Multiclass(multiclass) => drop(self.multiclasses.define(layer, multiclass.name, multiclass)),
             Statement::Def(at, name, body) => self.define(*at, name.as_ref(), body, scope)?,
             Statement::Defm(at, name, parents) => self.expand(*at, name.as_ref(), parents, scope)?,
             Statement::Defvar(binding) => {
@@ -101,7 +107,7 @@ impl<'a> Runner<'a> {
                 self.run_block(body, scope.clone(), *at)?;
                 let named = self.evaluator.records.all[first..].iter().filter(|record| !record.anonymous);
                 let members: Value = Value::List(named.map(|record| Value::Record(record.id)).collect());
-                if self.evaluator.globals.insert(name, members).is_some() {
+                if self.evaluator.globals.define(layer, name, members).is_some() {
                     return at.mistake(format!("`{name}` is defined twice"));
                 }
             }
@@ -171,13 +177,14 @@ impl<'a> Runner<'a> {
     ) -> Checked<()> {
         let Some(name) = name else { return at.mistake("this `defm` needs a name; remarks call its rules by it") };
         let outer: Scope<'a> = Scope::default().with("NAME", Value::Text(self.full_name(name, scope)?.into()));
-        let count: usize = parents.iter().take_while(|parent| self.multiclasses.contains_key(parent.name)).count();
-        if count == 0 {
+        let find =
+            |parent: &ClassUse<'_>| self.multiclasses.get(self.evaluator.layer_at(parent.at), parent.name).copied();
+        let multiclasses: Vec<_> = parents.iter().map_while(find).collect();
+        if multiclasses.is_empty() {
             return at.mistake("a `defm` starts with a multiclass");
         }
-        self.extra_parents.push((&parents[count..], scope.clone()));
-        for parent in &parents[..count] {
-            let multiclass: &Template<'a, Vec<Statement<'a>>> = self.multiclasses[parent.name];
+        self.extra_parents.push((&parents[multiclasses.len()..], scope.clone()));
+        for (parent, multiclass) in parents.iter().zip(multiclasses) {
             let inner: Scope<'a> = self.evaluator.bind(&multiclass.parameters, parent, scope, outer.clone())?;
             self.run_block(&multiclass.body, inner, at)?;
         }

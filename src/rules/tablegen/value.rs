@@ -3,6 +3,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::names::{Layer, Names};
 use crate::tables::source::{Checked, Location};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,6 +37,8 @@ pub struct Record<'a> {
     pub at: Location,
     /// Every class that it derives from, the most derived last.
     pub classes: Vec<&'a str>,
+    /// Those of an overlay that have a built-in class's name. They mean nothing to the schema.
+    pub(super) namesake_classes: Vec<&'a str>,
     pub fields: IndexMap<&'a str, Value, FxBuildHasher>,
 }
 
@@ -43,7 +46,7 @@ pub struct Record<'a> {
 #[derive(Debug, Default)]
 pub struct Records<'a> {
     pub all: Vec<Record<'a>>,
-    pub by_name: FxHashMap<Rc<str>, RecordId>,
+    pub(super) names: Names<Rc<str>, RecordId>,
     /// Empty until all files have been read.
     by_class: FxHashMap<&'a str, Vec<RecordId>>,
 }
@@ -57,6 +60,11 @@ impl<'a> std::ops::Index<RecordId> for Records<'a> {
 }
 
 impl<'a> Records<'a> {
+    /// The built-in record of this name, or else an overlay's.
+    pub fn named(&self, name: &str) -> Option<&Record<'a>> {
+        self.names.get(Layer::BuiltIn, name).map(|id| &self[*id])
+    }
+
     pub fn of_class(&self, class: &'static str) -> impl Iterator<Item = &Record<'a>> {
         self.by_class.get(class).into_iter().flatten().map(|id| &self[*id])
     }

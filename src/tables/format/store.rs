@@ -105,6 +105,7 @@ tables! {
     /// In the order of their spellings.
     features: Feature,
     gpus: GpuDef,
+    unsupported_gpus: Text,
     settings: SettingDef,
     constants: ConstantDef,
     kinds: KindDef,

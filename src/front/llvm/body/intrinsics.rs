@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::calls::Call;
 use super::{Fault, Leaves, Parsed, Translator, Typed, Value};
+use crate::engine::advice;
 use crate::front::intrinsic_access;
 use crate::front::llvm::types::{Single, Type};
 use crate::mir::module::CallKind;
@@ -69,8 +70,7 @@ impl<'a> Translator<'a> {
         };
         let stems = std::iter::successors(Some(name), |name| without_type(name));
         let Some(meaning) = stems.take(MAX_TYPES).find_map(meaning) else {
-            let what = if name.starts_with("llvm.va_") { "variadic functions".to_owned() } else { format!("`{name}`") };
-            return Fault::unsupported(call.at, what);
+            return self.unknown_intrinsic(name, &call);
         };
         let number = match meaning {
             Meaning::Instruction(opcode) => return self.intrinsic_instruction(self.b.target.pick(opcode), &call),
@@ -88,6 +88,19 @@ impl<'a> Translator<'a> {
         };
         let ty = self.single_result(&call)?;
         Ok(Typed { ty, reg: self.integer(ty.ty, number) }.into())
+    }
+
+    fn unknown_intrinsic(&self, name: &str, call: &Call<'a>) -> Parsed<Value> {
+        if name.starts_with("llvm.va_") {
+            return Fault::unsupported(call.at, "variadic functions");
+        }
+        let stem = std::iter::successors(Some(name), |name| without_type(name)).last().unwrap_or(name);
+        let results: Vec<_> = self.leaf_types(call.result_type).iter().map(|leaf| Some(leaf.ty)).collect();
+        let inputs: Vec<_> = call.arguments.iter().map(|input| Some(input.value.single()?.ty.ty)).collect();
+        // A name may itself end like a type, so a near miss of the whole is looked for too.
+        let stem = if advice::misspelt(self.b.tables, name).is_some() { name } else { stem };
+        let advice = Some(advice::unknown_intrinsic(self.b.tables, stem, &results, &inputs));
+        Fault::unsupported(call.at, format_args!("`{name}`")).map_err(|fault| Box::new(Fault { advice, ..*fault }))
     }
 
     fn single_result(&self, call: &Call<'a>) -> Parsed<Single> {

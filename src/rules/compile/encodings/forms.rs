@@ -75,7 +75,7 @@ impl<'a> EncodingCompiler<'_, 'a> {
     /// The form that this `ShortForm` record describes, or opcode 0 if no GPU has it.
     fn short_form(&mut self, long: Opcode, stem: &str, form: &str, rules: &ClassRules<'_>) -> Checked<Opcode> {
         let records = self.compiler.records;
-        let Some(form) = records.by_name.get(form).map(|id| &records[*id]) else { return Ok(Opcode(0)) };
+        let Some(form) = records.named(form) else { return Ok(Opcode(0)) };
         let spelling = format!("{stem}{}", form.text("Suffix"));
         if let Some(written) = self.compiler.tables.opcode(&spelling) {
             return Ok(written);
