@@ -247,6 +247,7 @@ fn run_pass(
         Pass::BackEnd(pass) => {
             enter_back_end(function, target)?;
             (pass.row().run)(function, context, log)?;
+            function.progress.last_back_pass = Some(pass.row().name);
         }
         Pass::Sink => sink::run(function, target, cfg),
         Pass::PrintUniformity => log.report += &uniformity_report(function, target, cfg),

@@ -6,9 +6,13 @@ use crate::analysis::Cfg;
 use crate::driver::options::{Error, Pass};
 use crate::driver::remark::RemarkKind;
 use crate::driver::selector::{Selection, Selector};
+use crate::emit::TargetId;
+use crate::emit::launch::describe_kernel;
 use crate::front::Need;
 use crate::mir::Function;
-use crate::sim::{self, CheckOptions, Code, Difference, Dispatch, Finding, KernelArgument, Level, TargetFunction};
+use crate::sim::{
+    self, CheckOptions, Code, Difference, Dispatch, Finding, KernelArgument, Level, Stage, TargetFunction,
+};
 
 /// What a check found.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,6 +38,8 @@ pub struct Checked {
     pub is_selected: bool,
     /// For LLVM IR that passed from the legalizer on: why the front end's part could not be checked.
     pub front_end_not_checked: Option<String>,
+    /// For a function that passed up to selection: why the back end's part could not be checked.
+    pub back_end_not_checked: Option<String>,
 }
 
 /// A value that differs between a function and what was made of it.
@@ -70,14 +76,12 @@ impl fmt::Display for Mismatch {
 
 impl Checked {
     fn new(function: &Function, verdict: Verdict, is_selected: bool) -> Checked {
-        Checked { function: function.name.clone(), verdict, is_selected, front_end_not_checked: None }
-    }
-
-    /// Takes in the verdict on the whole way from the IR.
-    fn add_whole(&mut self, whole: Verdict) {
-        match (whole, &self.verdict) {
-            (Verdict::NotChecked(reason), Verdict::Passed) => self.front_end_not_checked = Some(reason),
-            (whole, _) => self.verdict = whole,
+        Checked {
+            function: function.name.clone(),
+            verdict,
+            is_selected,
+            front_end_not_checked: None,
+            back_end_not_checked: None,
         }
     }
 }
@@ -98,10 +102,43 @@ impl From<Finding> for Verdict {
     }
 }
 
+fn failure_of(selection: &Selection) -> Option<Verdict> {
+    let failure = selection.remarks.iter().find(|remark| remark.kind == RemarkKind::Missed)?;
+    Some(Verdict::NotChecked(failure.message.clone()))
+}
+
+/// A function, and the functions of its module at the same stage.
+#[derive(Clone, Copy)]
+struct Linked<'a> {
+    function: &'a Function,
+    module: &'a [Function],
+}
+
+impl<'a> Linked<'a> {
+    fn alone(function: &'a Function) -> Linked<'a> {
+        Linked { function, module: &[] }
+    }
+}
+
 impl Selector {
+    fn has_code_objects(&self, function: &Function) -> Result<bool, Error> {
+        Ok(TargetId::of(&self.choice, &function.info, &self.subtarget(function)?).is_ok())
+    }
+
     fn code<'a>(&'a self, entry: &'a Function, callees: &'a [Function]) -> Result<Code<'a>, Error> {
         let with_target = |function: &'a Function| Ok(TargetFunction { function, target: self.subtarget(function)? });
-        Ok(Code { entry: with_target(entry)?, callees: callees.iter().map(with_target).collect::<Result<_, Error>>()? })
+        let callable = callees.iter().filter(|callee| !callee.info.is_entry);
+        let callees = callable.map(with_target).collect::<Result<_, Error>>()?;
+        let mut code = Code { entry: with_target(entry)?, callees, image: None };
+        if entry.info.is_entry && Stage::of(entry) == Stage::Final && self.has_code_objects(entry)? {
+            let finished = code.callees.iter().filter(|callee| !callee.function.progress.failed);
+            let all: Vec<_> =
+                [&code.entry].into_iter().chain(finished).map(|own| (own.function, &own.target)).collect();
+            let image =
+                describe_kernel(&all).map_err(|cause| Error::Simulation { function: entry.name.clone(), cause })?;
+            code.image = Some(image);
+        }
+        Ok(code)
     }
 
     /// Executes a kernel, at whatever stage it is, in the simulator. An access outside the buffers is an error, and so
@@ -127,36 +164,73 @@ impl Selector {
             .map_err(|cause| Error::Simulation { function: kernel.name.clone(), cause })
     }
 
-    /// Simulates `function`, and what the passes make of it, and compares all that either lets out.
-    pub fn check(&self, function: &Function, options: &CheckOptions) -> Result<Verdict, Error> {
-        self.check_selection(function, &self.select(function)?, options)
+    /// The passes ahead of the back end's first, and the rest.
+    fn split_passes(&self) -> (&[Pass], &[Pass]) {
+        let passes = &self.options.passes;
+        passes.split_at(passes.iter().take_while(|pass| !matches!(pass, Pass::BackEnd(_))).count())
     }
 
-    fn check_selection(
+    fn run_passes(&self, function: &Function, passes: &[Pass]) -> Result<Selection, Error> {
+        self.run(function, Cfg::new(function), passes)
+    }
+
+    fn run_on_all(&self, functions: &[Function], passes: &[Pass]) -> Result<Vec<Function>, Error> {
+        functions.iter().map(|function| Ok(self.run_passes(function, passes)?.function)).collect()
+    }
+
+    fn compare_linked(
         &self,
-        input: &Function,
-        selection: &Selection,
+        [before, after]: [Linked<'_>; 2],
+        level: Level,
         options: &CheckOptions,
     ) -> Result<Verdict, Error> {
-        if let Some(failure) = selection.remarks.iter().find(|remark| remark.kind == RemarkKind::Missed) {
-            return Ok(Verdict::NotChecked(failure.message.clone()));
-        }
-        let mut verdict = self.compare(input, &selection.function, options)?;
+        let [before, after] = [before, after].map(|linked| self.code(linked.function, linked.module));
+        Ok(sim::compare(&before?, &after?, level, options).into())
+    }
+
+    /// Simulates `function`, and what the passes make of it, and compares all that either lets out.
+    pub fn check(&self, function: &Function, options: &CheckOptions) -> Result<Verdict, Error> {
+        let checked = self.check_module(std::slice::from_ref(function), None, options)?.swap_remove(0);
+        Ok(checked.back_end_not_checked.map_or(checked.verdict, Verdict::NotChecked))
+    }
+
+    /// Checks the passes ahead of the back end, which leave a function's frame and registers as they are.
+    fn check_selection(&self, input: &Function, options: &CheckOptions) -> Result<Verdict, Error> {
+        let passes = self.split_passes().0;
+        let verdict_after =
+            |count: usize| self.compare(input, &self.run_passes(input, &passes[..count])?.function, options);
+        let mut verdict = verdict_after(passes.len())?;
         if let Verdict::Failed(mismatch) = &mut verdict {
-            mismatch.pass = self.first_wrong_pass(input, options)?;
+            for count in 1..=passes.len() {
+                if count == passes.len() || matches!(verdict_after(count)?, Verdict::Failed(_)) {
+                    mismatch.pass = Some(passes[count - 1]);
+                    break;
+                }
+            }
         }
         Ok(verdict)
     }
 
-    fn first_wrong_pass(&self, function: &Function, options: &CheckOptions) -> Result<Option<Pass>, Error> {
-        let passes = &self.options.passes;
-        for count in 1..passes.len() {
-            let partial = self.run(function, Cfg::new(function), &passes[..count])?;
-            if matches!(self.compare(function, &partial.function, options)?, Verdict::Failed(_)) {
-                return Ok(Some(passes[count - 1]));
+    /// The first of the back end's passes after which the function at `index` differs from `reference`, unless it already
+    /// does when it is selected.
+    fn first_wrong_back_pass(
+        &self,
+        reference: Linked<'_>,
+        functions: &[Function],
+        index: usize,
+        level: Level,
+        options: &CheckOptions,
+    ) -> Result<Option<Pass>, Error> {
+        let (selection, back_end) = self.split_passes();
+        let (mut module, mut last) = (self.run_on_all(functions, selection)?, None);
+        for pass in back_end {
+            let result = Linked { function: &module[index], module: &module };
+            if matches!(self.compare_linked([reference, result], level, options)?, Verdict::Failed(_)) {
+                break;
             }
+            (module, last) = (self.run_on_all(&module, &[*pass])?, Some(*pass));
         }
-        Ok(passes.last().copied())
+        Ok(last)
     }
 
     /// As `check`, for a result from anywhere.
@@ -165,44 +239,83 @@ impl Selector {
         if result.progress.failed {
             return Ok(Verdict::NotChecked("the result is marked `failedISel`".to_owned()));
         }
-        let before = self.code(function, &[])?;
+        if result.progress.last_back_pass.is_some() || Stage::of(result) > Stage::Virtual {
+            return self.compare_linked([function, result].map(Linked::alone), Level::Back, options);
+        }
         let entry = TargetFunction { function: result, target: self.subtarget(function)? };
-        Ok(sim::compare(&before, &Code { entry, callees: Vec::new() }, Level::Machine, options).into())
+        let after = Code { entry, callees: Vec::new(), image: None };
+        Ok(sim::compare(&self.code(function, &[])?, &after, Level::Machine, options).into())
     }
 
     /// Compares a function of LLVM IR, as it was translated, with its result. Each runs the callees of its own module.
     fn compare_with_source(
         &self,
-        result: &Function,
+        result: Linked<'_>,
         sources: &[Function],
-        results: &[Function],
         options: &CheckOptions,
     ) -> Result<Verdict, Error> {
-        let Some(source) = find(sources, &result.name).filter(|source| source.refused.is_none()) else {
-            return Ok(Verdict::NotChecked("it cannot be translated without the optimizing passes".to_owned()));
+        match find(sources, &result.function.name).filter(|source| source.refused.is_none()) {
+            Some(function) => {
+                self.compare_linked([Linked { function, module: sources }, result], Level::Source, options)
+            }
+            None => Ok(Verdict::NotChecked("it cannot be translated without the optimizing passes".to_owned())),
+        }
+    }
+
+    /// `sources` are the functions without the front end's optimizing passes, if they come from LLVM IR.
+    fn check_module(
+        &self,
+        functions: &[Function],
+        sources: Option<&[Function]>,
+        options: &CheckOptions,
+    ) -> Result<Vec<Checked>, Error> {
+        let (mut failures, mut results) = (Vec::new(), Vec::new());
+        for function in functions {
+            let selection = self.select(function)?;
+            failures.push(failure_of(&selection));
+            results.push(selection.function);
+        }
+        let check = |(index, failure): (usize, Option<Verdict>)| {
+            let (input, result) = (&functions[index], Linked { function: &results[index], module: &results });
+            if let Some(verdict) = failure {
+                return Ok(Checked::new(input, verdict, !result.function.progress.failed));
+            }
+            let mut checked = Checked::new(input, self.check_selection(input, options)?, !input.progress.failed);
+            if !checked.is_selected || matches!(checked.verdict, Verdict::Failed(_)) {
+                return Ok(checked);
+            }
+            // The whole way from the IR; or else, from the input of selection.
+            let (mut reference, mut level) = (Linked { function: input, module: functions }, Level::Back);
+            let mut whole = sources.map(|sources| self.compare_with_source(result, sources, options)).transpose()?;
+            if let Some(Verdict::NotChecked(reason)) = &whole {
+                checked.front_end_not_checked = Some(reason.clone()).filter(|_| checked.verdict == Verdict::Passed);
+            }
+            match (&whole, sources.and_then(|module| Some(Linked { function: find(module, &input.name)?, module }))) {
+                (Some(Verdict::Passed | Verdict::Failed(_)), Some(source)) => {
+                    (reference, level) = (source, Level::Source)
+                }
+                _ if self.split_passes().1.is_empty() => return Ok(checked),
+                _ => whole = Some(self.compare_linked([reference, result], level, options)?),
+            }
+            match whole {
+                Some(Verdict::Failed(mut mismatch)) => {
+                    mismatch.pass = self.first_wrong_back_pass(reference, functions, index, level, options)?;
+                    checked.verdict = Verdict::Failed(mismatch);
+                }
+                Some(Verdict::NotChecked(reason)) if checked.verdict == Verdict::Passed => {
+                    checked.back_end_not_checked = Some(reason)
+                }
+                verdict => checked.verdict = verdict.unwrap_or(checked.verdict),
+            }
+            Ok(checked)
         };
-        Ok(sim::compare(&self.code(source, sources)?, &self.code(result, results)?, Level::Source, options).into())
+        failures.into_iter().enumerate().map(check).collect()
     }
 
     /// Checks each function of a file. For LLVM IR that covers the front end's passes, and the callees in the file.
     pub fn check_file(&self, name: &str, text: &str, options: &CheckOptions) -> Result<Vec<Checked>, Error> {
-        let functions = self.read(name, text)?;
-        let (mut checked, mut results) = (Vec::new(), Vec::new());
-        for function in &functions {
-            let selection = self.select(function)?;
-            let verdict = self.check_selection(function, &selection, options)?;
-            checked.push(Checked::new(function, verdict, !selection.function.progress.failed));
-            results.push(selection.function);
-        }
-        if self.is_ir(text) {
-            let sources = self.read_for(name, text, Need::Abi)?;
-            for (checked, result) in checked.iter_mut().zip(&results) {
-                if checked.is_selected && !matches!(checked.verdict, Verdict::Failed(_)) {
-                    checked.add_whole(self.compare_with_source(result, &sources, &results, options)?);
-                }
-            }
-        }
-        Ok(checked)
+        let sources = self.is_ir(text).then(|| self.read_for(name, text, Need::Abi)).transpose()?;
+        self.check_module(&self.read(name, text)?, sources.as_deref(), options)
     }
 
     /// As `check_file`, for results from anywhere.
@@ -219,7 +332,7 @@ impl Selector {
                 return Ok(Checked::new(function, Verdict::NotChecked("the other file lacks it".to_owned()), false));
             };
             let verdict = match self.is_ir(text) && !result.progress.failed {
-                true => self.compare_with_source(result, &functions, results, options)?,
+                true => self.compare_with_source(Linked { function: result, module: results }, &functions, options)?,
                 false => self.compare(function, result, options)?,
             };
             Ok(Checked::new(function, verdict, !result.progress.failed))

@@ -13,4 +13,4 @@ mod resources;
 pub mod syntax;
 mod target_id;
 
-pub use target_id::check_gpu;
+pub use target_id::{TargetId, check_gpu};

@@ -65,6 +65,8 @@ pub struct Progress {
     /// It is no longer in SSA form, and has only physical registers.
     pub allocated: bool,
     pub failed: bool,
+    /// The name of the latest of the back end's passes that has run on it. Its text does not say.
+    pub last_back_pass: Option<&'static str>,
 }
 
 /// Why the front end could not take a function.

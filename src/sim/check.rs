@@ -36,6 +36,8 @@ impl Default for CheckOptions {
 pub enum Level {
     /// They have the same arguments, stack objects and LDS variables.
     Machine,
+    /// The result has been through passes of the back end, which place the stack objects and reuse the registers.
+    Back,
     /// The reference is not structurized, and the result may keep its variables elsewhere.
     Source,
 }
@@ -87,12 +89,12 @@ impl<'a> Check<'a> {
     /// An error means that no trial can tell anything.
     fn try_once(&'a self, number: u32) -> Ran<Finding> {
         let trial = Trial { number, seed: mix(self.options.seed, number.into()), reference: &self.before.entry };
-        let prepare = |code: &Code<'_>| trial.prepare(&code.entry, self.after.entry.function, self.reference.symbols);
-        let (mut launch, mut memory) = prepare(self.before);
+        let prepare = |code: &Code<'_>| trial.prepare(code, self.after.entry.function, self.reference.symbols);
+        let (mut launch, mut memory) = prepare(self.before)?;
         launch.step_limit = self.options.step_limit;
-        let (mut second_launch, second_memory) = match self.level {
-            Level::Machine => (launch.clone(), memory.clone()),
-            Level::Source => {
+        let second = match self.level {
+            Level::Machine => Ok((launch.clone(), memory.clone())),
+            Level::Back | Level::Source => {
                 // What a variable holds before it is written depends on where it lies.
                 let [before, after] = [self.before, self.after].map(|code| code.entry.function.info.lds_bytes);
                 memory.starts_undefined =
@@ -115,11 +117,18 @@ impl<'a> Check<'a> {
             Err(unknown @ (Stop::Unknown(_) | Stop::FailedCallee(_))) => return Err(unknown),
             Err(stop) => return Ok(Finding::Unknown(stop.to_string())),
         };
-        let Machine { steps, is_unsure, .. } = expected.machine;
-        second_launch.garbage = mix(launch.seed, 2);
-        // An expansion is long, but not as long as this.
-        second_launch.step_limit = steps * if is_unsure { 64 } else { 2000 } + 100_000;
-        let difference = match run(&self.result, &second_launch, second_memory) {
+        let Machine { steps, is_unsure, highest_in_lds, .. } = expected.machine;
+        let found = second.and_then(|(mut second_launch, memory)| {
+            second_launch.garbage = mix(launch.seed, 2);
+            // An expansion is long, but not as long as this.
+            second_launch.step_limit = steps * if is_unsure { 64 } else { 2000 } + 100_000;
+            // A random index may lead outside the variables.
+            if highest_in_lds >= self.before.entry.function.info.lds_bytes.max(1).into() {
+                second_launch.limits.lds_bytes = u64::MAX;
+            }
+            run(&self.result, &second_launch, memory)
+        });
+        let difference = match found {
             Ok(found) => expected.first_difference(&found, &Vec::from_iter(lanes_of(launch.exec)), self.level),
             Err(unknown @ (Stop::Unknown(_) | Stop::FailedCallee(_))) => return Err(unknown),
             Err(stop) => Some(Difference::in_run("an end", &format!("that {stop}"))),
@@ -150,9 +159,13 @@ impl<'a> Check<'a> {
 pub fn compare(before: &Code<'_>, after: &Code<'_>, level: Level, options: &CheckOptions) -> Finding {
     let symbols = Symbols::new(before.entry.function, after.entry.function);
     let attempt = || {
-        let (mut reference, result) = (Executable::new(before, &symbols)?, Executable::new(after, &symbols)?);
+        let (mut reference, mut result) = (Executable::new(before, &symbols)?, Executable::new(after, &symbols)?);
         match level {
-            Level::Machine => reference.entry.claimed_uniform = claimed_uniform(&before.entry),
+            Level::Machine => {
+                reference.entry.claimed_uniform = claimed_uniform(&before.entry);
+                (reference.stands_in, result.stands_in) = (true, true);
+            }
+            Level::Back => {}
             Level::Source => reference.is_unstructured = true,
         }
         let check = Check { before, after, reference, result, level, options };

@@ -172,12 +172,14 @@ impl Outcome<'_> {
         let is_numbered = |dword: &PhysReg| matches!(dword.file, RegFile::Sgpr | RegFile::Vgpr | RegFile::Agpr);
         let physical = self.wave.frame.physical.iter();
         let mut written: Vec<PhysReg> =
-            physical.filter(|(dword, state)| state.is_written && is_numbered(dword)).map(|(dword, _)| *dword).collect();
+            physical.filter(|dword| dword.is_written && is_numbered(&dword.reg)).map(|dword| dword.reg).collect();
         written.sort_by_key(|dword| (dword.file as u8, dword.index()));
         let runs = written.chunk_by(|a, b| a.file == b.file && a.index() + 1 == b.index());
         runs.flat_map(|run| run.chunks(32)).find_map(|run| {
             let dwords = |wave: &Wave<'_>, lane: u32| -> Vec<Num> {
-                let cell = |dword| wave.frame.physical.get(dword).map(|own| own.cells[lane as usize % own.cells.len()]);
+                let cell = |dword: &PhysReg| {
+                    wave.frame.physical.get(*dword).map(|own| own.cells[lane as usize % own.cells.len()])
+                };
                 run.iter().map(|dword| cell(dword).unwrap_or_default().into()).collect()
             };
             let reg = PhysReg::new(run[0].file, run[0].index(), run.len() as u32);
@@ -196,9 +198,10 @@ impl Outcome<'_> {
 
     /// Whether the memory is still there once the function has ended.
     fn outlives_function(&self, at: Address) -> bool {
+        let is_entry = self.wave.callers.first().unwrap_or(&self.wave.frame).program.function.info.is_entry;
         match at.0 {
-            Space::Local => !self.wave.frame.program.function.info.is_entry,
-            Space::Private(_) => !is_on_stack(at),
+            Space::Local => !is_entry,
+            Space::Private(_) => !is_entry && !is_on_stack(at),
             Space::Global | Space::Region => true,
         }
     }

@@ -1,15 +1,19 @@
 //! One instruction's view of the wave: its operands, by lane and by bit.
 
-use super::frame::{Cell, PhysicalDword};
 use super::launch::{Launch, Purpose};
 use super::memory::{Address, OFFSET_TABLE, Space};
 use super::number::{Num, lanes_of, mask, mix};
-use super::program::{Executable, Program, RegLayout, Storage};
+use super::program::{Executable, Program, RegLayout, Storage, name_of};
+use super::registers::{Cell, PhysicalDword};
+use super::stage::Stage;
 use super::wave::{Machine, Wave};
 use super::{Ran, Stop};
 use crate::mir::{Flags, InstId, MemOperand, Operand, RELOCATIONS, VReg};
 use crate::tables::{ConditionId, OperandDef};
 use crate::tables::{PhysReg, RegFile, Ty};
+
+/// What `S_GETPC_B64` gives. Most sums with it carry into the high half.
+pub const PROGRAM_COUNTER: u64 = 0x7ff_ffff_f000;
 
 pub struct Exec<'a, 'w> {
     pub executable: &'a Executable<'a>,
@@ -67,10 +71,7 @@ impl<'a> Exec<'a, '_> {
     }
 
     pub fn unknown<T>(&self, form: &str) -> Ran<T> {
-        Err(Stop::Unknown(format!(
-            "{} {form}",
-            super::program::name_of(self.program.function, self.program.target.tables, self.inst)
-        )))
+        Err(Stop::Unknown(format!("{} {form}", name_of(self.program.function, self.program.target.tables, self.inst))))
     }
 
     /// A phi's next value is stored as the phi is.
@@ -127,18 +128,19 @@ impl<'a> Exec<'a, '_> {
     }
 
     /// A dword of a physical register in the current frame.
+    #[inline]
     pub fn physical(&mut self, dword: PhysReg) -> &mut PhysicalDword {
         let lanes = if dword.is_per_lane() { self.size() } else { 1 };
-        let (launch, first_item, frame) = (self.launch, self.wave.first_item, &mut self.wave.frame);
-        let is_given = frame.is_outermost || matches!(dword.file, RegFile::Named | RegFile::Ttmp);
+        let (launch, first_item, physical) = (self.launch, self.wave.first_item, &mut self.wave.frame.physical);
+        let is_given = physical.are_launched || matches!(dword.file, RegFile::Named | RegFile::Ttmp);
         let initial = |lane: u32| match is_given {
             true => Cell { value: launch.input(dword, first_item + lane), undef: 0 },
             false => Cell { value: mix(launch.garbage, (dword.index() << 8 | lane).into()) as u32, undef: u32::MAX },
         };
-        let unwritten = || PhysicalDword { cells: (0..lanes).map(initial).collect(), is_written: false };
-        frame.physical.entry(dword).or_insert_with(unwritten)
+        physical.touch(dword, || (0..lanes).map(initial).collect())
     }
 
+    #[inline]
     fn cell(&mut self, operand: Operand, lane: u32, dword: u32, is_write: bool) -> Option<&mut Cell> {
         match operand {
             Operand::Reg { reg, .. } => {
@@ -153,10 +155,12 @@ impl<'a> Exec<'a, '_> {
                 }
                 cells.get_mut(((lane & (lanes - 1)) * dwords + dword) as usize).filter(|_| dword < dwords)
             }
+            Operand::Phys { reg, .. } if is_write && reg.is_null() => None,
             Operand::Phys { reg, .. } if dword * 32 < reg.bits() => {
-                let PhysicalDword { cells, is_written } = self.physical(PhysReg::new(reg.file, reg.index() + dword, 1));
+                let PhysicalDword { cells, is_written, .. } =
+                    self.physical(PhysReg::new(reg.file, reg.index() + dword, 1));
                 *is_written |= is_write;
-                let index = lane as usize % cells.len();
+                let index = lane as usize & (cells.len() - 1);
                 cells.get_mut(index)
             }
             _ => None,
@@ -172,6 +176,21 @@ impl<'a> Exec<'a, '_> {
         }
     }
 
+    /// The address of the instruction's literal, if it follows an `S_GETPC_B64` in its block. Only the distance between
+    /// the two is real.
+    fn literal_address(&self) -> Option<u64> {
+        let (function, tables) = (self.program.function, self.program.target.tables);
+        let mut address = PROGRAM_COUNTER + 4;
+        for &inst in function[self.wave.frame.block].insts[..self.wave.frame.position.saturating_sub(1)].iter().rev() {
+            if name_of(function, tables, inst) == "S_GETPC_B64" {
+                return Some(address).filter(|_| name_of(function, tables, self.inst).starts_with("S_ADD"));
+            }
+            let has_literal = function.inputs(inst).iter().any(|input| matches!(input, Operand::Symbol { .. }));
+            address += if has_literal { 8 } else { 4 };
+        }
+        None
+    }
+
     fn fixed(&self, operand: Operand) -> u64 {
         match operand {
             Operand::Symbol { name, relocation, offset } => {
@@ -179,9 +198,14 @@ impl<'a> Exec<'a, '_> {
                     self.executable.symbols.address(self.program.function.text(name)),
                     RELOCATIONS.get(usize::from(relocation).wrapping_sub(1)).unwrap_or(&""),
                 );
-                let address: u64 =
-                    if kind.contains("got") { address | OFFSET_TABLE } else { address.wrapping_add_signed(offset) };
-                if kind.ends_with("abs32-hi") { address >> 32 } else { address }
+                let literal = self.literal_address().filter(|_| kind.contains("rel"));
+                let address = match (kind.contains("got"), literal) {
+                    (true, None) => address | OFFSET_TABLE,
+                    (true, Some(_)) => (address | OFFSET_TABLE).wrapping_add_signed(offset),
+                    (false, _) => address.wrapping_add_signed(offset),
+                };
+                let address = address.wrapping_sub(literal.unwrap_or(0));
+                if kind.ends_with("-hi") { address >> 32 } else { address }
             }
             Operand::Frame { is_fixed, index, .. } => self.wave.frame.object_address(is_fixed, index),
             Operand::Phys { .. } => self.wave.exec >> Self::start(operand),
@@ -337,6 +361,14 @@ impl<'a> Exec<'a, '_> {
         let high: u64 = if space == 6 { u64::from(self.program.function.info.high_address_bits) << 32 } else { 0 };
         let address = Address::new(space, pointer.value | high, self.wave.first_item + lane);
         self.machine.is_unsure |= !pointer.is_defined();
+        if self.program.stage >= Stage::Awaited {
+            self.wave.counters.accessed.push(address);
+        }
+        match address {
+            Address(Space::Local, at) => self.machine.highest_in_lds = self.machine.highest_in_lds.max(at),
+            Address(Space::Private(_), at) => self.machine.is_unsure |= self.strays_from_objects(at),
+            Address(..) => {}
+        }
         let is_checked = self.launch.purpose == Purpose::Run && address.0 == Space::Global;
         if !is_checked || address.is_in_offset_table() || self.launch.bounds.iter().any(|own| own.contains(&address.1))
         {
@@ -344,6 +376,18 @@ impl<'a> Exec<'a, '_> {
         }
         let symbol = self.executable.symbols.at(address.1);
         Err(symbol.map_or(Stop::Fault(address.1), |symbol| Stop::UnknownVariable(symbol.to_owned())))
+    }
+
+    /// Stops at an access that ends beyond the kernel's LDS or scratch.
+    pub fn require_declared(&self, Address(space, start): Address, bits: u32) -> Ran {
+        let (what, declared) = match space {
+            Space::Local => ("bytes of LDS", self.launch.limits.lds_bytes),
+            Space::Private(_) => ("bytes of scratch", self.launch.limits.scratch_bytes),
+            Space::Global | Space::Region => return Ok(()),
+        };
+        // Both are allocated in whole dwords at the least.
+        let is_within = start + u64::from(bits / 8) <= declared.checked_next_multiple_of(4).unwrap_or(declared);
+        if is_within { Ok(()) } else { Err(Stop::BeyondLimit { what, declared }) }
     }
 
     /// Moves `bits` bits from memory to a register, at an offset in that.

@@ -1,7 +1,7 @@
 //! Takes a wave from block to block.
 //!
 //! A wave follows one path, with `exec` saying which lanes take part. A phi is a copy at the end of each
-//! predecessor, under the `exec` there, as it is once registers are allocated.
+//! predecessor, under the `exec` ahead of its terminators, as it is once registers are allocated.
 //!
 //! Before code is structurized, each lane takes its own edge and waits at its end. The wave visits the blocks where
 //! lanes wait in the order of the `Cfg`, and repeats a cycle before it leaves it, so lanes meet as early as they can.
@@ -12,7 +12,7 @@ use super::number::mask;
 use super::wave::Flow;
 use super::{Ran, Stop};
 use crate::analysis::Rank;
-use crate::mir::{BlockId, InstId, Operand, VReg};
+use crate::mir::{BlockId, Flags, InstId, Operand, VReg};
 use crate::tables::builtin::{op, property};
 
 struct Phi<'a> {
@@ -20,31 +20,35 @@ struct Phi<'a> {
     /// The register that holds what the result becomes when the wave next enters the block.
     next: Operand,
     inputs: &'a [Operand],
+    /// The lanes that it copies although they are not active.
+    extra_lanes: u64,
 }
 
 impl<'a> Exec<'a, '_> {
     fn phis(&self, block: BlockId) -> impl Iterator<Item = Phi<'a>> + use<'a> {
         let (function, tables) = (self.program.function, self.program.target.tables);
         let is_phi = move |inst: &&InstId| tables.is(function[**inst].opcode, property::PHI);
-        function[block].insts.iter().take_while(is_phi).filter_map(|phi| {
+        let all = mask(self.size());
+        function[block].insts.iter().take_while(is_phi).filter_map(move |phi| {
+            let extra_lanes = if function[*phi].flags.contains(Flags::WHOLE_WAVE) { all } else { 0 };
             let result = function.results(*phi).first()?.reg()?;
             let next = VReg(result.0 + function.regs.len() as u32);
-            Some(Phi { result: result.into(), next: next.into(), inputs: function.inputs(*phi) })
+            Some(Phi { result: result.into(), next: next.into(), inputs: function.inputs(*phi), extra_lanes })
         })
     }
 
     fn feed_phis(&mut self, to: BlockId, lanes: u64) {
         let from = Some(self.wave.frame.block);
-        for Phi { next, inputs, .. } in self.phis(to) {
+        for Phi { next, inputs, extra_lanes, .. } in self.phis(to) {
             if let Some([value, _]) = inputs.as_chunks().0.iter().find(|[_, block]| block.block() == from) {
-                self.copy(next, *value, lanes);
+                self.copy(next, *value, lanes | extra_lanes);
             }
         }
     }
 
     fn enter(&mut self, block: BlockId, lanes: u64) {
-        for Phi { result, next, .. } in self.phis(block) {
-            self.copy(result, next, lanes);
+        for Phi { result, next, extra_lanes, .. } in self.phis(block) {
+            self.copy(result, next, lanes | extra_lanes);
         }
         (self.wave.frame.block, self.wave.frame.position, self.wave.flow) = (block, 0, Flow::Next);
     }
@@ -57,8 +61,9 @@ impl<'a> Exec<'a, '_> {
         }
         let (function, cfg) = (self.program.function, &self.program.cfg);
         // Lanes that wait take another edge than the wave does.
+        let lanes = self.wave.frame.lanes_at_end.take().unwrap_or(self.wave.exec);
         for edge in function[self.wave.frame.block].successors() {
-            self.feed_phis(edge.to, self.wave.exec);
+            self.feed_phis(edge.to, lanes);
         }
         self.wave.exec = self.wave.frame.next_exec.take().unwrap_or(self.wave.exec);
         // Waiting lanes rejoin only after the phis; but lanes that have left a cycle keep their last values.

@@ -9,7 +9,6 @@ use super::wave::{Flow, Machine, run_group};
 use super::{Ran, Stop};
 use crate::mir::module::Parameter;
 use crate::mir::{CallingConvention, Function};
-use crate::target::abi;
 
 /// One argument of a kernel.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,11 +76,11 @@ fn run_groups(code: &Code<'_>, dispatch: &Dispatch, arguments: &[KernelArgument]
     let (kernel, target) = (code.entry.function, &code.entry.target);
     let symbols = Symbols::new(kernel, kernel);
     let executable = Executable::new(code, &symbols)?;
-    let mut launch = Launch::new(&code.entry, Purpose::Run, dispatch.step_limit);
+    let mut launch = Launch::new(code, Purpose::Run, dispatch.step_limit)?;
     (launch.groups, launch.group_size) = (dispatch.groups, dispatch.group_size);
     let mut memory = Memory::new(0, Flavour::Mixed);
-    for (number, ((_, offset), argument)) in (1..).zip(kernel.info.signature.kernarg_offsets().zip(arguments)) {
-        let (slot, address) = (KERNARG + abi::explicit_offset(target) + offset, BUFFERS * number);
+    for (number, (offset, argument)) in (1..).zip(launch.argument_offsets.iter().zip(arguments)) {
+        let (slot, address) = (KERNARG.wrapping_add(*offset), BUFFERS * number);
         match argument {
             KernelArgument::Scalar(bytes) => memory.prepare(slot, bytes),
             KernelArgument::Buffer(bytes) => {

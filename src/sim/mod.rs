@@ -5,16 +5,21 @@
 
 mod check;
 mod compare;
+mod counters;
 mod exec;
 mod flow;
 mod frame;
 mod kernel;
 mod launch;
+mod manifest;
 mod memory;
 mod mode;
 mod number;
 mod program;
+mod registers;
+mod scratch;
 mod semantics;
+mod stage;
 mod symbols;
 mod trial;
 mod wave;
@@ -23,6 +28,7 @@ pub use check::{CheckOptions, Finding, Level, compare};
 pub use compare::Difference;
 pub use kernel::{Dispatch, KernelArgument, run_kernel};
 pub use program::{Code, TargetFunction, name_of};
+pub use stage::Stage;
 
 /// Why a run did not reach its end.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -53,6 +59,16 @@ pub enum Stop {
     Unreachable(String),
     #[error("an indexed write went {0} dwords past the start of its tuple, and so hit other registers")]
     StrayWrite(u64),
+    #[error("`{instruction}` uses {what} before its load is awaited")]
+    NotAwaited { what: String, instruction: String },
+    #[error("it went beyond the {declared} {what} that the kernel declares")]
+    BeyondLimit { what: &'static str, declared: u64 },
+    #[error("it accessed scratch through {0} that is not set up for the wave")]
+    ScratchNotSetUp(&'static str),
+    #[error("`{function}` returned with another value in {what} than it was called with")]
+    NotPreserved { function: String, what: String },
+    #[error("{0}")]
+    Launch(String),
 }
 
 type Ran<T = ()> = Result<T, Stop>;

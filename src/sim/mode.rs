@@ -41,6 +41,11 @@ impl Mode {
     /// An f16 result that overflows becomes the greatest finite value.
     pub const HALF_OVERFLOW: u32 = 1 << 23;
 
+    /// `float_modes` are the fields for rounding and denormals.
+    pub fn new(float_modes: u32, clamps_nan: bool, is_ieee: bool) -> Mode {
+        Mode(float_modes | u32::from(clamps_nan) << Mode::DX10_CLAMP | u32::from(is_ieee) << Mode::IEEE)
+    }
+
     /// The mode that a function's header states.
     pub fn of(info: &FunctionInfo) -> Mode {
         let stated = info.mode;

@@ -6,13 +6,17 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use slotmap::SecondaryMap;
 
+use super::counters::Counting;
 use super::semantics::{self, Action};
+use super::stage::Stage;
 use super::symbols::Symbols;
 use super::{Ran, Stop};
 use crate::analysis::Cfg;
+use crate::emit::launch::KernelImage;
+use crate::mir::module::Global;
 use crate::mir::{Function, InstId, Operand, RegInfo, VReg};
-use crate::tables::builtin::{op, operand, property};
-use crate::tables::{Bank, ClassId, Opcode, Tables};
+use crate::tables::builtin::{constant, op, operand, property};
+use crate::tables::{Bank, ClassId, Opcode, PhysReg, RegFile, Tables};
 use crate::target::Subtarget;
 
 /// A function, and the GPU that it is for.
@@ -21,10 +25,22 @@ pub struct TargetFunction<'a> {
     pub target: Subtarget<'a>,
 }
 
+impl TargetFunction<'_> {
+    /// Whether a dispatch may give the kernel more LDS than its variables take.
+    pub fn has_dynamic_lds(&self) -> bool {
+        let (info, is_local) = (&self.function.info, |space: u32| i64::from(space) == constant::LOCAL_SPACE);
+        let is_dynamic = |global: &Global| is_local(global.space) && global.bytes() == 0;
+        let mut leaves = info.signature.parameters.iter().flat_map(|parameter| parameter.value.leaves.iter());
+        info.module.globals.values().any(is_dynamic) || leaves.any(|leaf| leaf.ty.space().is_some_and(is_local))
+    }
+}
+
 /// The function that a run starts in, and those that it can call.
 pub struct Code<'a> {
     pub entry: TargetFunction<'a>,
     pub callees: Vec<TargetFunction<'a>>,
+    /// What launches the entry function, if that is a final kernel.
+    pub image: Option<KernelImage>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,16 +58,32 @@ pub struct RegLayout {
     pub bits: u32,
 }
 
+/// What the instructions of one name do.
+pub struct Behaviour {
+    pub action: Action,
+    pub counting: Counting,
+}
+
+/// How many registers of each file the code needs.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RegisterCounts {
+    pub sgprs: u32,
+    pub vgprs: u32,
+    pub agprs: u32,
+}
+
 pub struct Program<'a> {
     pub function: &'a Function,
     pub target: &'a Subtarget<'a>,
     pub cfg: Cfg,
+    pub stage: Stage,
+    pub register_counts: RegisterCounts,
     /// By register.
     pub regs: Vec<RegLayout>,
     /// By register, if the run is to test the uniformity analysis: whether that calls it uniform.
     pub claimed_uniform: Vec<bool>,
-    actions: Vec<Action>,
-    action_numbers: SecondaryMap<InstId, usize>,
+    behaviours: Vec<Behaviour>,
+    behaviour_numbers: SecondaryMap<InstId, usize>,
 }
 
 struct Callee<'a> {
@@ -66,6 +98,8 @@ pub struct Executable<'a> {
     pub symbols: &'a Symbols<'a>,
     /// Whether its branches have not been structurized, so that the lanes of a wave may each take their own path.
     pub is_unstructured: bool,
+    /// Whether a check may stand in for a callee that is not at hand.
+    pub stands_in: bool,
     /// By address.
     callees: FxHashMap<u64, Callee<'a>>,
 }
@@ -90,38 +124,57 @@ fn layout_of(info: &RegInfo, target: &Subtarget<'_>) -> RegLayout {
     }
 }
 
+fn count_registers(function: &Function) -> RegisterCounts {
+    let (mut counts, mut special_sgprs) = (RegisterCounts::default(), 0);
+    for reg in function.all_insts().flat_map(|inst| function.all_operands(inst)).filter_map(|operand| operand.phys()) {
+        let end = reg.index() + reg.bits().div_ceil(32);
+        match reg.file {
+            RegFile::Sgpr => counts.sgprs = counts.sgprs.max(end),
+            RegFile::Vgpr => counts.vgprs = counts.vgprs.max(end),
+            RegFile::Agpr => counts.agprs = counts.agprs.max(end),
+            // On gfx9 a wave's SGPRs end with `flat_scratch`, `xnack_mask` and `vcc`.
+            _ if reg.overlaps(PhysReg::VCC) => special_sgprs = special_sgprs.max(2),
+            _ if reg.overlaps(PhysReg::FLAT_SCRATCH) && reg.bits() == 32 => special_sgprs = 6,
+            _ => {}
+        }
+    }
+    RegisterCounts { sgprs: counts.sgprs + special_sgprs, ..counts }
+}
+
 impl<'a> Program<'a> {
     fn new(TargetFunction { function, target }: &'a TargetFunction<'a>) -> Ran<Program<'a>> {
-        let mut actions: IndexMap<&str, Action> = IndexMap::new();
-        let mut action_numbers = SecondaryMap::new();
+        let mut behaviours: IndexMap<&str, Behaviour> = IndexMap::new();
+        let mut behaviour_numbers = SecondaryMap::new();
         for inst in function.all_insts() {
             let name = name_of(function, target.tables, inst);
-            let number = match actions.get_index_of(name) {
+            let number = match behaviours.get_index_of(name) {
                 Some(known) => known,
                 None => {
                     let opcode = function[inst].opcode;
                     let has_row = opcode != op::OPAQUE && !target.tables.is(opcode, property::CALLS_INTRINSIC);
                     let action = semantics::decode(name, has_row).ok_or_else(|| Stop::Unknown(name.to_owned()))?;
-                    actions.insert_full(name, action).0
+                    behaviours.insert_full(name, Behaviour { action, counting: Counting::of(name) }).0
                 }
             };
-            action_numbers.insert(inst, number);
+            behaviour_numbers.insert(inst, number);
         }
         let mut program = Program {
             function,
             target,
             cfg: Cfg::new(function),
+            stage: Stage::of(function),
+            register_counts: count_registers(function),
             regs: function.regs.iter().map(|info| layout_of(info, target)).collect(),
             claimed_uniform: Vec::new(),
-            actions: actions.into_values().collect(),
-            action_numbers,
+            behaviours: behaviours.into_values().collect(),
+            behaviour_numbers,
         };
         program.find_saved_masks();
         Ok(program)
     }
 
-    pub fn action(&self, inst: InstId) -> &Action {
-        &self.actions[self.action_numbers[inst]]
+    pub fn behaviour(&self, inst: InstId) -> &Behaviour {
+        &self.behaviours[self.behaviour_numbers[inst]]
     }
 
     /// A saved `exec` belongs to the wave even before it has a bank.
@@ -156,7 +209,7 @@ impl<'a> Executable<'a> {
             (symbols.address(&code.function.info.symbol), Callee { code, program: OnceCell::new() })
         };
         let callees = code.callees.iter().map(callee).collect();
-        Ok(Executable { entry: Program::new(&code.entry)?, symbols, is_unstructured: false, callees })
+        Ok(Executable { entry: Program::new(&code.entry)?, symbols, is_unstructured: false, stands_in: false, callees })
     }
 
     /// The function at an address, if its code is at hand.

@@ -1,16 +1,16 @@
 //! Draws the inputs of one trial of a check.
 
+use super::Ran;
 use super::launch::{BUFFERS, KERNARG, Launch, Purpose};
 use super::memory::Memory;
 use super::mode::Mode;
 use super::number::{Flavour, mask, mix};
-use super::program::TargetFunction;
+use super::program::{Code, TargetFunction};
 use super::symbols::Symbols;
 use crate::mir::module::{Leaf, Parameter, ParameterFlags};
 use crate::mir::{CallingConvention, Function, SpecialArgument};
 use crate::tables::builtin::condition;
 use crate::tables::{PhysReg, Ty};
-use crate::target::abi;
 
 /// No more than this of a kernel's argument is drawn with care for its type.
 const MOST_ARGUMENT_BYTES: u64 = 4096;
@@ -58,10 +58,10 @@ impl Trial<'_> {
         }
     }
 
-    /// The trial for `entry`, whose header says where its special arguments are. `result` is what is being checked.
-    pub fn prepare(&self, entry: &TargetFunction<'_>, result: &Function, symbols: &Symbols<'_>) -> (Launch, Memory) {
+    /// The trial for `code`, which says where its arguments are. `result` is what is being checked.
+    pub fn prepare(&self, code: &Code<'_>, result: &Function, symbols: &Symbols<'_>) -> Ran<(Launch, Memory)> {
         let (info, target) = (&self.reference.function.info, &self.reference.target);
-        let mut launch = Launch::new(entry, Purpose::Check, 0);
+        let mut launch = Launch::new(code, Purpose::Check, 0)?;
         (launch.seed, launch.flavour) = (self.seed, self.flavour());
         (launch.group_size, launch.groups) = (self.group_size(), [2, 2, 1]);
         launch.group_id = [u32::from(self.kind() == 3), u32::from(self.kind() == 7), 0];
@@ -81,11 +81,12 @@ impl Trial<'_> {
 
         let mut memory = Memory::new(self.seed, launch.flavour);
         symbols.initialize(&mut memory, true);
-        for (number, (parameter, offset)) in (1..).zip(info.signature.kernarg_offsets()).filter(|_| self.is_kernel()) {
-            self.draw_argument(&mut memory, parameter, number, KERNARG + abi::explicit_offset(target) + offset);
+        let parameters = info.signature.parameters.iter().zip(&launch.argument_offsets);
+        for (number, (parameter, offset)) in (1..).zip(parameters).filter(|_| self.is_kernel()) {
+            self.draw_argument(&mut memory, parameter, number, KERNARG.wrapping_add(*offset));
         }
         launch.describe(&mut memory);
-        (launch, memory)
+        Ok((launch, memory))
     }
 
     /// From 1 to 44. Four trials in a row give it each remainder by 4, as alignment often depends on that.

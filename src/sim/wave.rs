@@ -1,5 +1,6 @@
 //! Runs the waves of a group, an instruction at a time.
 
+use super::counters::Counters;
 use super::exec::Exec;
 use super::frame::Frame;
 use super::launch::{Launch, Purpose};
@@ -7,9 +8,11 @@ use super::memory::Memory;
 use super::mode::Mode;
 use super::number::{Num, lanes_of, mask};
 use super::program::{Executable, Program, Storage};
+use super::stage::Stage;
 use super::{Ran, Stop};
 use crate::mir::text::print::operand_text;
-use crate::mir::{BlockId, InstId, Operand};
+use crate::mir::{BlockId, Flags, InstId, Operand};
+use crate::tables::builtin::{op, property};
 
 /// A value that leaves the function, as a lane saw it.
 #[derive(Clone)]
@@ -39,6 +42,9 @@ pub struct Wave<'a> {
     pub exec: u64,
     pub mode: Mode,
     pub flow: Flow,
+    pub counters: Counters,
+    /// Between `S_SET_GPR_IDX_ON` and `S_SET_GPR_IDX_OFF`: which operands are indexed.
+    pub indexed_operands: Option<i64>,
     /// The function that is running.
     pub frame: Frame<'a>,
     /// Those that wait for it to return, the entry function first.
@@ -53,11 +59,13 @@ pub struct Machine {
     pub steps: u64,
     /// A branch or an address has depended on an undefined bit, so anything may follow.
     pub is_unsure: bool,
+    /// The highest address in the LDS at which an access has started.
+    pub highest_in_lds: u64,
 }
 
 impl Machine {
     pub fn new(memory: Memory) -> Machine {
-        Machine { memory, steps: 0, is_unsure: false }
+        Machine { memory, steps: 0, is_unsure: false, highest_in_lds: 0 }
     }
 }
 
@@ -69,6 +77,8 @@ impl<'a> Wave<'a> {
             exec: launch.exec & mask(size.min(launch.items() - index * size)),
             mode: launch.mode,
             flow: if program.function.layout.is_empty() { Flow::End } else { Flow::Next },
+            counters: Counters::default(),
+            indexed_operands: None,
             frame: Frame::outermost(program),
             callers: Vec::new(),
             outputs: vec![Vec::new(); size as usize],
@@ -87,6 +97,10 @@ pub fn run_group<'a>(
     machine: &mut Machine,
     count: u32,
 ) -> Ran<Vec<Wave<'a>>> {
+    launch.limits.admit(&executable.entry)?;
+    if u64::from(launch.items()) > launch.limits.group_size {
+        return Err(Stop::BeyondLimit { what: "work-items of a group", declared: launch.limits.group_size });
+    }
     let mut waves: Vec<Wave<'a>> = (0..count).map(|index| Wave::new(&executable.entry, launch, index)).collect();
     while !waves.iter().all(Wave::has_ended) && waves.iter().all(|wave| wave.flow != Flow::Trap) {
         for wave in waves.iter_mut().filter(|wave| !wave.has_ended()) {
@@ -121,13 +135,37 @@ impl Exec<'_, '_> {
     fn execute(&mut self, inst: InstId) -> Ran {
         let program = self.program;
         (self.inst, self.results, self.inputs) = (inst, program.function.results(inst), program.function.inputs(inst));
-        program.action(inst)(self)?;
+        let (behaviour, exec) = (program.behaviour(inst), self.wave.exec);
+        if program.stage >= Stage::Awaited {
+            self.require_awaited(behaviour.counting)?;
+            (behaviour.action)(self)?;
+            return self.count(behaviour.counting);
+        }
+        if program.target.tables.is(program.function[inst].opcode, property::TERMINATOR) {
+            self.wave.frame.lanes_at_end.get_or_insert(exec);
+        }
+        if self.runs_in_all_lanes() {
+            self.wave.exec = mask(self.size());
+            (behaviour.action)(self)?;
+            self.wave.exec = exec;
+            return Ok(());
+        }
+        (behaviour.action)(self)?;
         for result in program.function.results(inst) {
             if result.reg().is_some_and(|reg| program.claimed_uniform.get(reg.index()) == Some(&true)) {
                 self.require_uniform(*result)?;
             }
         }
         Ok(())
+    }
+
+    /// Whether the instruction is yet to be wrapped in a switch of `exec`, as are the moves into whole-wave registers.
+    fn runs_in_all_lanes(&self) -> bool {
+        let function = self.program.function;
+        let is_whole_wave = |reg| function.info.registers.whole_wave_vgprs.iter().any(|own| own.overlaps(reg));
+        let is_move = matches!(function[self.inst].opcode, op::COPY | op::V_MOV_B32_E32);
+        self.program.stage < Stage::Framed
+            && (self.flagged(Flags::WHOLE_WAVE) || is_move && self.results[0].phys().is_some_and(is_whole_wave))
     }
 
     fn require_uniform(&mut self, result: Operand) -> Ran {

@@ -60,7 +60,7 @@ pub fn run(matches: &ArgMatches, streams: &mut Streams<'_>) -> Result<(), Failur
         None => selector.check_file(&name, &text, &options)?,
     };
     let mut tally = Tally::default();
-    for Checked { function, verdict, is_selected, front_end_not_checked, .. } in all {
+    for Checked { function, verdict, is_selected, front_end_not_checked, back_end_not_checked, .. } in all {
         tally.unselected += usize::from(!is_selected);
         match verdict {
             Verdict::Passed => tally.passed += 1,
@@ -76,6 +76,9 @@ pub fn run(matches: &ArgMatches, streams: &mut Streams<'_>) -> Result<(), Failur
         }
         if let Some(reason) = front_end_not_checked {
             writeln!(streams.out, "checked only from the legalizer on {function}: {reason}")?;
+        }
+        if let Some(reason) = back_end_not_checked {
+            writeln!(streams.out, "checked only up to selection {function}: {reason}")?;
         }
     }
     let Tally { passed, failed, unchecked, unselected } = tally;

@@ -1,22 +1,21 @@
 //! The operands of ALU instructions: sources and their modifiers, halves, clamping, and conditions.
-//!
-//! A name such as `V_CVT_F32_U32_e64` gives the unit, the operation, and the types of the result and the sources.
 
+use smallvec::SmallVec;
+
+use super::alu_names::{Compute, Decoded, parse};
 use super::reals::{self, Kind};
-use super::{Action, action, alu_float, alu_integer, rounding};
+use super::{Action, action, alu_float, alu_integer, rounding, shuffles};
 use crate::mir::{FloatFormat, Operand};
 use crate::sim::Ran;
 use crate::sim::exec::Exec;
 use crate::sim::mode::Kept;
 use crate::sim::number::{Num, mask};
-use crate::tables::PhysReg;
+use crate::sim::program::Storage;
 use crate::tables::builtin::{class, condition};
-use crate::tables::{Form, Role};
+use crate::tables::{Form, PhysReg, RegFile, Role};
 
-const ENCODINGS: [&str; 15] = [
-    "e32", "e64", "t16", "fake16", "gfx9", "term", "PSEUDO", "pseudo", "IMM", "opsel", "gfx11", "gfx12", "vi", "S",
-    "vop3",
-];
+/// In the first source's modifiers: the result goes to the high half of its register.
+const SELECTS_HIGH_RESULT: i64 = 8;
 
 /// Generic instructions that stand for one machine instruction. `*` is the size of their first input.
 #[rustfmt::skip]
@@ -34,69 +33,6 @@ const STAND_INS: [(&str, &str); 43] = [
 ];
 
 #[derive(Clone, Copy)]
-enum Compute {
-    Integer(alu_integer::Operation),
-    Float(alu_float::Operation),
-    /// A float compare, by its outcomes.
-    Test(u8),
-}
-
-struct Decoded {
-    name: String,
-    compute: Compute,
-    to: Kind,
-    from: [Kind; 3],
-    /// It works on each half of its operands.
-    is_packed: bool,
-    /// Each source is an f32, or a half of its register.
-    is_mixed: bool,
-}
-
-fn kind(token: &str) -> Option<Kind> {
-    let bits: u32 = token.get(1..)?.parse().ok().filter(|bits| (1..=64).contains(bits))?;
-    match token.as_bytes()[0] {
-        b'F' => FloatFormat::of_size(bits).map(Kind::Real),
-        b'I' => Some(Kind::Signed(bits)),
-        b'U' | b'B' => Some(Kind::Unsigned(bits)),
-        _ => None,
-    }
-}
-
-fn parse(full: &str) -> Option<Decoded> {
-    let (unit, rest): (&str, &str) = full.split_once('_').filter(|pair| ["V", "S"].contains(&pair.0))?;
-    let (is_packed, is_mixed) = (rest.starts_with("PK_"), rest.contains("_MIX"));
-    let tokens = || {
-        rest.trim_start_matches("PK_")
-            .split('_')
-            .filter(|token| !ENCODINGS.contains(token) && !token.starts_with("MIX"))
-    };
-    let mut name: String = tokens().filter(|token| kind(token).is_none()).collect::<Vec<&str>>().join("_");
-    let (mut to, mut source) = (tokens().find_map(kind)?, tokens().filter_map(kind).next_back()?);
-    match name.as_str() {
-        "SAD" | "SAD_HI" | "MSAD" | "LERP" => {
-            (name, to, source) = (format!("{name}{}", source.bits()), Kind::Unsigned(32), Kind::Unsigned(32))
-        }
-        "PACK" => (name, source) = ("PACK_LL".to_owned(), Kind::Unsigned(16)),
-        "CVT_PK" if source.format().is_none() => to = Kind::Unsigned(32),
-        _ if name.starts_with("PACK_") || name.starts_with("CVT_UBYTE") => source = Kind::Unsigned(32),
-        _ if is_mixed => source = Kind::Real(FloatFormat::Single),
-        _ => {}
-    }
-    let from: [Kind; 3] = match name.as_str() {
-        "LDEXP" | "CMP_CLASS" => [source, Kind::Signed(source.bits().min(32)), source],
-        "MAD" | "MAD_CO" if source.format().is_none() => [source, source, to],
-        _ => [source; 3],
-    };
-    let compute: Compute = match (to.format().or(source.format()), alu_float::outcomes_of(&name)) {
-        (Some(_), Some(outcomes)) => Compute::Test(outcomes),
-        (Some(_), None) => Compute::Float(alu_float::operation(&name)?),
-        (None, _) => Compute::Integer(alu_integer::operation(&name, unit == "S", matches!(source, Kind::Signed(_)))?),
-    };
-    to = if name.starts_with("CMP_") { Kind::Unsigned(1) } else { to };
-    (!rest.contains("MIXHI")).then_some(Decoded { name, compute, to, from, is_packed, is_mixed })
-}
-
-#[derive(Clone, Copy)]
 struct Source {
     operand: Operand,
     modifiers: i64,
@@ -104,35 +40,70 @@ struct Source {
     is_mask: bool,
 }
 
-fn implicit(x: &Exec<'_, '_>, reg: PhysReg, is_def: bool) -> Option<Operand> {
-    let all: &[Operand] = x.program.function.all_operands(x.inst);
-    all[x.results.len() + x.inputs.len()..]
-        .iter()
-        .copied()
-        .find(|operand| operand.phys() == Some(reg) && operand.is_def() == is_def)
+/// What an instruction's immediates say.
+#[derive(Clone, Copy, Default)]
+struct Controls {
+    clamps: bool,
+    scale: f64,
+    truth_table: Option<i64>,
+    has_op_sel: bool,
 }
 
-fn sources(x: &Exec<'_, '_>, is_generic: bool) -> Vec<Source> {
-    let plain = |operand: Operand| Source { operand, modifiers: 0, is_mask: false };
-    if is_generic {
-        return x.inputs.iter().copied().filter(|input| input.reg().is_some()).map(plain).collect();
-    }
-    let (mut found, mut modifiers): (Vec<Source>, i64) = (Vec::new(), 0);
-    for (name, declared, operand) in x.declared().skip(x.results.len()) {
-        let role = declared.role();
-        let is_mask = matches!(role, Role::OfClass(class::LANE_MASK | class::LANE_MASK_NOT_EXEC));
-        if name.ends_with("_modifiers") {
-            modifiers = operand.int().unwrap_or(0);
-        } else if (matches!(role, Role::OfClass(_)) || name.starts_with("src")) && !name.ends_with("_in") {
-            found.push(Source { operand, modifiers: std::mem::take(&mut modifiers), is_mask });
-        }
-    }
-    found.extend(implicit(x, PhysReg::SCC, false).map(plain));
-    found.extend(implicit(x, PhysReg::VCC, false).map(|operand| Source { is_mask: true, ..plain(operand) }));
-    found
+fn implicit(x: &Exec<'_, '_>, reg: PhysReg, is_def: bool) -> Option<Operand> {
+    let function = x.program.function;
+    let mut implicit = function.all_operands(x.inst).iter().rev().take(function[x.inst].implicits.into());
+    let is_it = |operand: &&Operand| operand.phys().is_some_and(|own| own.overlaps(reg)) && operand.is_def() == is_def;
+    implicit.find(is_it).map(|_| reg.into())
 }
 
 impl Decoded {
+    fn sources(&self, x: &Exec<'_, '_>, is_generic: bool) -> SmallVec<[Source; 4]> {
+        let plain = |operand: Operand| Source { operand, modifiers: 0, is_mask: false };
+        if is_generic {
+            return x.inputs.iter().copied().filter(|input| input.reg().is_some()).map(plain).collect();
+        }
+        let (mut found, mut modifiers): (SmallVec<[Source; 4]>, i64) = (SmallVec::new(), 0);
+        if self.is_positional {
+            found.extend(x.inputs.iter().copied().map(plain));
+        }
+        for (name, declared, operand) in x.declared().skip(x.results.len()).take_while(|_| !self.is_positional) {
+            let role = declared.role();
+            let is_mask = matches!(role, Role::OfClass(class::LANE_MASK | class::LANE_MASK_NOT_EXEC));
+            if name.ends_with("_modifiers") {
+                modifiers = operand.int().unwrap_or(0);
+            } else if (matches!(role, Role::OfClass(_)) || name.starts_with("src"))
+                && !name.ends_with("_in")
+                && name != "old"
+            {
+                found.push(Source { operand, modifiers: std::mem::take(&mut modifiers), is_mask });
+            }
+        }
+        if let Some(Source { operand: Operand::Imm(value), .. }) = found.last_mut().filter(|_| self.has_short_constant)
+        {
+            *value = if let Kind::Signed(_) = self.from[0] { (*value as i16).into() } else { *value & 0xffff };
+        }
+        // Other instructions have these operands only to show a register as live.
+        if matches!(self.name.as_str(), "CSELECT" | "CNDMASK" | "ADDC" | "SUBB" | "SUBBREV" | "DIV_FMAS") {
+            let condition = implicit(x, if self.is_scalar { PhysReg::SCC } else { PhysReg::VCC }, false);
+            found.extend(condition.map(|operand| Source { is_mask: !self.is_scalar, ..plain(operand) }));
+        }
+        found
+    }
+
+    fn controls(&self, x: &Exec<'_, '_>) -> Controls {
+        let mut controls = Controls { scale: 1.0, ..Controls::default() };
+        for (name, _, operand) in x.declared().take_while(|_| !self.is_positional) {
+            match (name, operand.int()) {
+                ("clamp", Some(value)) => controls.clamps = value != 0,
+                ("omod", Some(value)) => controls.scale = [1.0, 2.0, 4.0, 0.5][value as usize & 3],
+                ("bitop3", table) => controls.truth_table = table,
+                ("op_sel", _) => controls.has_op_sel = true,
+                _ => {}
+            }
+        }
+        controls
+    }
+
     fn read(&self, x: &mut Exec<'_, '_>, source: Source, mut kind: Kind, lane: u32, half: u32) -> (Num, Kind) {
         let Source { operand, modifiers, is_mask } = source;
         if is_mask {
@@ -141,7 +112,8 @@ impl Decoded {
         if self.is_mixed && modifiers & 8 != 0 {
             kind = Kind::Real(FloatFormat::Half);
         }
-        let is_high = modifiers >> (2 + half) & 1 != 0 && (self.is_packed || kind.bits() == 16);
+        let is_high =
+            modifiers >> (2 + half) & 1 != 0 && (self.is_packed || kind.bits() == 16) && x.capacity(operand) > 16;
         let is_generic = !x.ty(operand).is_none()
             && x.program.target.tables[x.program.function[x.inst].opcode].form() != Form::Machine;
         let width: u32 = kind.bits().min(if is_generic { x.bits(operand) } else { x.capacity(operand) });
@@ -163,10 +135,9 @@ impl Decoded {
     /// The result, and the condition that goes with it.
     fn integer(
         &self,
-        x: &Exec<'_, '_>,
-        run: alu_integer::Operation,
+        (run, condition): (alu_integer::Operation, alu_integer::Condition),
         inputs: &[(Num, Kind)],
-        clamps: bool,
+        Controls { clamps, truth_table, .. }: Controls,
     ) -> (Num, bool) {
         let extend = |bits: u64, kind: Kind| -> i128 {
             if let Kind::Signed(width) = kind {
@@ -178,7 +149,7 @@ impl Decoded {
         let values: [i128; 3] =
             std::array::from_fn(|index| inputs.get(index).map_or(0, |(bits, kind)| extend(bits.value, *kind)));
         let mut exact: i128 = run(values, self.from[0].bits().next_power_of_two());
-        if let Some(table) = x.named(&["bitop3"]).and_then(Operand::int) {
+        if let Some(table) = truth_table {
             exact = (0..8).filter(|row| table >> row & 1 != 0).fold(0, |all, row| {
                 all | (0..3).fold(-1, |term, at| term & if row >> (2 - at) & 1 != 0 { values[at] } else { !values[at] })
             });
@@ -190,12 +161,15 @@ impl Decoded {
         };
         let bits: u64 = (if clamps { exact.clamp(least, most) } else { exact }) as u64 & mask(self.to.bits());
         let undef: u64 = inputs.iter().fold(0, |undef, input| undef | input.0.undef);
-        let value =
-            if self.name == "MOV" { Num { value: bits, undef } } else { Num::of(bits).undefined_if(undef != 0) };
-        (value, alu_integer::condition(&self.name, values, exact, extend(bits, self.to)))
+        let value = if undef != 0 && self.name == "MOV" {
+            Num { value: bits, undef }
+        } else {
+            Num::of(bits).undefined_if(undef != 0)
+        };
+        (value, condition(values, exact, extend(bits, self.to)))
     }
 
-    fn float(&self, x: &Exec<'_, '_>, inputs: &[(Num, Kind)], clamps: bool, scale: f64) -> (Num, bool) {
+    fn float(&self, x: &Exec<'_, '_>, inputs: &[(Num, Kind)], Controls { clamps, scale, .. }: Controls) -> (Num, bool) {
         let (mode, format) = (x.wave.mode, self.from[0].format().or(self.to.format()).unwrap_or(FloatFormat::Single));
         let context = alu_float::Context {
             format,
@@ -219,7 +193,7 @@ impl Decoded {
                 Compute::Float(run) => rounding::directed(&self.name, values, mode.direction(format))
                     .unwrap_or_else(|| run(values, context)),
                 Compute::Test(outcomes) => reals::compares(outcomes, values[0], values[1]),
-                Compute::Integer(_) => 0.0,
+                Compute::Integer(..) => 0.0,
             };
             let Some(to) = self.to.format() else { return (value, 0.0) };
             let round = |to: FloatFormat, value: f64| rounding::rounded(to, value, mode.direction(to));
@@ -238,55 +212,119 @@ impl Decoded {
         (value, if self.name == "DIV_SCALE" { is_scaled() } else { value.value != 0 })
     }
 
-    fn run(&self, x: &mut Exec<'_, '_>, is_generic: bool) -> Ran {
-        let mut sources: Vec<Source> = sources(x, is_generic);
-        if let ("DIV_SCALE", true, &[dividend, divisor]) = (self.name.as_str(), is_generic, &sources[..]) {
-            sources = vec![if x.inputs[2].int() == Some(0) { divisor } else { dividend }, divisor, dividend];
+    /// One lane's result, and the condition that goes with it. The first source comes from the lane `first_from`, or is zero.
+    fn compute_lane(
+        &self,
+        x: &mut Exec<'_, '_>,
+        sources: &[Source],
+        controls: Controls,
+        halves: u32,
+        (lane, first_from): (u32, Option<u32>),
+    ) -> (Num, Num) {
+        let (mut whole, mut flag) = (Num::default(), Num::default());
+        let mut inputs = [(Num::default(), self.to); 4];
+        for half in 0..halves {
+            for (index, (input, source)) in inputs.iter_mut().zip(sources).enumerate() {
+                let kind = self.from[index.min(2)];
+                *input = match (index, first_from) {
+                    (0, None) => self.read(x, Source { operand: Operand::Imm(0), ..*source }, kind, lane, half),
+                    (0, Some(other)) => self.read(x, *source, kind, other, half),
+                    _ => self.read(x, *source, kind, lane, half),
+                };
+            }
+            let inputs = &inputs[..sources.len().min(4)];
+            let (value, holds) = match self.compute {
+                Compute::Integer(run, condition) => self.integer((run, condition), inputs, controls),
+                _ => self.float(x, inputs, controls),
+            };
+            whole = whole.below(half * self.to.bits(), value);
+            flag = Num::of(holds).undefined_if(!value.is_defined()).map(|bit| bit & 1);
         }
-        let (clamps, scale): (bool, f64) = (x.field("clamp") != 0, [1.0, 2.0, 4.0, 0.5][x.field("omod") as usize & 3]);
+        (whole, flag)
+    }
+
+    /// The position and the width of what a machine instruction writes of its result.
+    fn written(&self, x: &Exec<'_, '_>, result: Operand, sources: &[Source], controls: Controls) -> (u32, u32) {
+        let width = self.to.bits() * if self.is_packed { 2 } else { 1 };
+        if width != 16 || x.capacity(result) == 16 {
+            return (0, width.min(x.capacity(result)));
+        }
+        let selects_high =
+            !self.is_mixed && sources.first().is_some_and(|own| own.modifiers & SELECTS_HIGH_RESULT != 0);
+        // From gfx10 on, a 16-bit vector instruction leaves the other half of its register alone; on gfx9, only one that
+        // can choose its half does.
+        let keeps_other_half = self.is_mixed || controls.has_op_sel || x.has(condition::GFX10_UP);
+        match () {
+            () if selects_high || self.writes_high_half => (16, 16),
+            () if keeps_other_half && x.storage(result) != Storage::Scalar => (0, 16),
+            () => (0, 32),
+        }
+    }
+
+    fn run(&self, x: &mut Exec<'_, '_>, is_generic: bool) -> Ran {
+        if x.wave.indexed_operands.is_some() && !self.is_scalar {
+            return x.unknown("in index mode");
+        }
+        let (mut sources, controls) = (self.sources(x, is_generic), self.controls(x));
+        if let (true, "DIV_SCALE", &[dividend, divisor]) = (is_generic, self.name.as_str(), &sources[..]) {
+            sources = [if x.inputs[2].int() == Some(0) { divisor } else { dividend }, divisor, dividend][..].into();
+        }
         let is_test = self.to == Kind::Unsigned(1) && !is_generic;
         let result = x.results.first().copied().filter(|_| !is_test);
-        let flag = x.results.get(usize::from(!is_test)).copied().or_else(|| implicit(x, PhysReg::VCC, true));
+        let sets_vcc = !self.is_scalar && self.name != "MOV";
+        let flag = x
+            .results
+            .get(usize::from(!is_test))
+            .copied()
+            .or_else(|| implicit(x, PhysReg::VCC, true).filter(|_| sets_vcc));
         let scc = implicit(x, PhysReg::SCC, true);
-        let halves: u32 = if self.is_packed {
-            2
-        } else {
-            result.filter(|_| is_generic && self.name == "CLAMP").map_or(1, |result| x.ty(result).lanes())
+        let halves = match result {
+            _ if self.is_packed => 2,
+            Some(result) if is_generic && self.name == "CLAMP" => x.ty(result).lanes(),
+            _ => 1,
         };
-        let (mut flags, mut inputs): (Num, Vec<(Num, Kind)>) = (Num::default(), Vec::with_capacity(4));
-        for lane in x.lanes_for(result.or(scc).unwrap_or(PhysReg::new(crate::tables::RegFile::Vgpr, 0, 1).into())) {
-            let mut whole = Num::default();
-            for half in 0..halves {
-                inputs.clear();
-                sources.iter().enumerate().for_each(|(index, source)| {
-                    inputs.push(self.read(x, *source, self.from[index.min(2)], lane, half))
-                });
-                let (value, holds): (Num, bool) = match self.compute {
-                    Compute::Integer(run) => self.integer(x, run, &inputs, clamps),
-                    _ => self.float(x, &inputs, clamps, scale),
-                };
-                whole = whole.below(half * self.to.bits(), value);
-                flags = flags.below(lane, Num::of(holds).undefined_if(!value.is_defined()).map(|bit| bit & 1));
+        let (offset, width) = result.map_or((0, 0), |result| self.written(x, result, &sources, controls));
+        let kept = if self.is_dpp || width == 16 {
+            x.named(&["old", "vdst_in"]).filter(|_| !self.is_positional)
+        } else {
+            None
+        };
+
+        // Nothing is written until all lanes have read, as one may read another's register.
+        let mut flags = Num::default();
+        let mut values: SmallVec<[(u32, Option<Num>); 64]> = SmallVec::new();
+        for lane in x.lanes_for(result.or(scc).unwrap_or(PhysReg::new(RegFile::Vgpr, 0, 1).into())) {
+            let first_from = match if self.is_dpp { shuffles::dpp(x, lane) } else { Some(shuffles::Source::Lane(lane)) }
+            {
+                Some(shuffles::Source::Lane(other)) => Some(other),
+                Some(shuffles::Source::Zero) => None,
+                Some(shuffles::Source::Old) => {
+                    values.push((lane, None));
+                    continue;
+                }
+                _ => return x.unknown("with this control"),
+            };
+            let (value, holds) = self.compute_lane(x, &sources, controls, halves, (lane, first_from));
+            values.push((lane, Some(value)));
+            flags = flags.below(lane, holds);
+        }
+        for (result, (lane, value)) in
+            result.into_iter().flat_map(|result| values.iter().map(move |own| (result, *own)))
+        {
+            if let Some(kept) = kept {
+                x.move_bits((result, 0), (kept, 0), lane, x.capacity(result));
             }
-            let Some(result) = result else { continue };
-            let width: u32 = self.to.bits() * halves;
-            // From gfx10 on, a 16-bit vector instruction leaves the other half of its register alone.
-            let zeroes = width == 16
-                && !self.is_mixed
-                && (!x.has(condition::GFX10_UP) || x.storage(result) == crate::sim::program::Storage::Scalar);
-            if is_generic {
-                x.set(result, lane, whole)
-            } else {
-                x.set_raw(
-                    result,
-                    lane,
-                    0,
-                    if zeroes { 32 } else { width }.min(x.capacity(result)),
-                    whole.map(|bits| bits & mask(width)),
-                )
+            match value {
+                Some(value) if is_generic => x.set(result, lane, value),
+                Some(value) => {
+                    x.set_raw(result, lane, offset, width, value.map(|bits| bits & mask(self.to.bits() * halves)))
+                }
+                None => {}
             }
         }
-        flag.into_iter().for_each(|flag| x.set_lane_mask(flag, flags));
+        flag.into_iter()
+            .chain(self.writes_exec.then_some(PhysReg::EXEC.into()))
+            .for_each(|flag| x.set_lane_mask(flag, flags));
         scc.into_iter().for_each(|scc| x.set_raw(scc, 0, 0, 32, flags.map(|bits| u64::from(bits != 0))));
         Ok(())
     }
@@ -297,10 +335,7 @@ pub fn decode(name: &str) -> Option<Action> {
     let template: String = match generic {
         Some(short) if short.starts_with("CVT_F32_UBYTE") => format!("V_{short}"),
         Some(short) => STAND_INS.iter().find(|pair| pair.0 == short)?.1.to_owned(),
-        // The truth table is an operand.
-        None => {
-            return parse(&name.replace("BITOP3", "OR3")).and_then(|decoded| action(move |x| decoded.run(x, false)));
-        }
+        None => return parse(name).and_then(|decoded| action(move |x| decoded.run(x, false))),
     };
     action(move |x| match parse(&template.replace('*', &x.ty(x.inputs[0]).element_bits().to_string())) {
         Some(decoded) => decoded.run(x, true),

@@ -50,7 +50,7 @@ fn differences(a: i128, b: i128, w: u32, skips_zeros: bool) -> i128 {
 #[rustfmt::skip]
 pub fn operation(name: &str, is_scalar: bool, is_signed: bool) -> Option<Operation> {
     Some(match name {
-        "MOV" | "MOVK" | "SEXT" | "CVT" | "ACCVGPR_WRITE" | "ACCVGPR_READ" | "ACCVGPR_MOV" => |[a, ..], _| a,
+        "MOV" | "SEXT" | "CVT" | "ACCVGPR_WRITE" | "ACCVGPR_READ" | "ACCVGPR_MOV" => |[a, ..], _| a,
         "CNDMASK" => |[a, b, picks], _| if picks != 0 { b } else { a },
         "CSELECT" => |[a, b, picks], _| if picks != 0 { a } else { b },
         "ADD" | "ADD_CO" | "ADD_NC" | "ADDC" | "ADD3" => |[a, b, c], _| a + b + c,
@@ -114,6 +114,10 @@ pub fn operation(name: &str, is_scalar: bool, is_signed: bool) -> Option<Operati
         "SAD_HI8" => |[a, b, c], _| (differences(a, b, 8, false) << 16) + c,
         "MSAD8" => |[a, b, c], _| differences(a, b, 8, true) + c,
         "LERP8" => |[a, b, c], _| (0..32).step_by(8).map(|at| ((a >> at & 255) + (b >> at & 255) + (c >> at & 1)) >> 1 << at).sum(),
+        "BITSET0" => |[at, a, _], w| a & !(1 << amount(at, w)),
+        "BITSET1" => |[at, a, _], w| a | 1 << amount(at, w),
+        "BITCMP0" => |[a, at, _], w| !a >> amount(at, w) & 1,
+        "BITCMP1" => |[a, at, _], w| a >> amount(at, w) & 1,
         "CMP_EQ" => |[a, b, _], _| (a == b).into(),
         "CMP_NE" | "CMP_LG" => |[a, b, _], _| (a != b).into(),
         "CMP_LT" => |[a, b, _], _| (a < b).into(),
@@ -124,13 +128,16 @@ pub fn operation(name: &str, is_scalar: bool, is_signed: bool) -> Option<Operati
     })
 }
 
-/// What a scalar instruction leaves in `scc`, and a vector one in its second result.
-pub fn condition(name: &str, [a, b, _]: [i128; 3], exact: i128, wrapped: i128) -> bool {
+/// What a scalar instruction leaves in `scc`, and a vector one in its second result: from the sources, the exact result,
+/// and that result wrapped to its type.
+pub type Condition = fn([i128; 3], i128, i128) -> bool;
+
+pub fn condition(name: &str) -> Condition {
     match name {
-        "MIN" => a < b,
-        "MAX" => a > b,
-        "MAD" | "MAD_CO" => exact >> 64 & 1 != 0,
-        _ if name.contains("ADD") || name.starts_with("SUB") => exact != wrapped,
-        _ => wrapped != 0,
+        "MIN" => |[a, b, _], _, _| a < b,
+        "MAX" => |[a, b, _], _, _| a > b,
+        "MAD" | "MAD_CO" => |_, exact, _| exact >> 64 & 1 != 0,
+        _ if name.contains("ADD") || name.starts_with("SUB") => |_, exact, wrapped| exact != wrapped,
+        _ => |_, _, wrapped| wrapped != 0,
     }
 }

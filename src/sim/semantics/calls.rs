@@ -5,10 +5,11 @@
 
 use super::{Action, action, once, per_lane};
 use crate::mir::{Operand, RegFlags};
-use crate::sim::exec::Exec;
+use crate::sim::exec::{Exec, PROGRAM_COUNTER};
 use crate::sim::launch::Purpose;
 use crate::sim::number::{Num, lanes_of, mix};
 use crate::sim::program::{Program, Storage};
+use crate::sim::stage::Stage;
 use crate::sim::wave::Flow;
 use crate::sim::{Ran, Stop};
 use crate::tables::RegFile;
@@ -16,13 +17,19 @@ use crate::tables::builtin::condition;
 
 /// The number of the trap that stops in a debugger, if there is one, and then goes on.
 const DEBUG_TRAP: i64 = 3;
+/// The message by which a wave that is about to end gives up its VGPRs.
+const RELEASE_VGPRS: i64 = 3;
 
 fn is_data(operand: &Operand) -> bool {
     operand.reg().is_some() || operand.phys().is_some_and(|reg| reg.file != RegFile::Named)
 }
 
 fn show_inputs(x: &mut Exec<'_, '_>) {
-    for (index, operand) in x.program.function.all_operands(x.inst).iter().enumerate() {
+    show_inputs_from(x, 0);
+}
+
+fn show_inputs_from(x: &mut Exec<'_, '_>, first: usize) {
+    for (index, operand) in x.program.function.all_operands(x.inst).iter().enumerate().skip(first) {
         if is_data(operand) && !operand.is_def() && !operand.flags().contains(RegFlags::UNDEF) {
             x.observe(index);
         }
@@ -72,8 +79,7 @@ fn callee<'a>(x: &mut Exec<'a, '_>, lane: u32) -> Ran<Option<&'a Program<'a>>> {
     let address = x.get(x.inputs[0], lane);
     let callee = x.executable.callee(address.value)?;
     x.machine.is_unsure |= callee.is_some() && !address.is_defined();
-    // What a callee is shown of a frame, such as an address in it, changes with the front end's passes.
-    if callee.is_none() && (x.launch.purpose == Purpose::Run || x.executable.is_unstructured) {
+    if callee.is_none() && !x.executable.stands_in {
         let symbol = x.executable.symbols.at(address.value);
         return Err(Stop::NoCallee(symbol.map_or_else(|| format!("{:#x}", address.value), str::to_owned)));
     }
@@ -83,7 +89,8 @@ fn callee<'a>(x: &mut Exec<'a, '_>, lane: u32) -> Ran<Option<&'a Program<'a>>> {
 fn call(x: &mut Exec<'_, '_>) -> Ran {
     let (exec, pending) = (x.wave.exec, x.wave.frame.pending_callers());
     let lanes = pending.unwrap_or(exec);
-    let Some(first) = lanes_of(lanes).next() else { return Ok(()) };
+    // The hardware makes a call whether or not any lane is active.
+    let Some(first) = lanes_of(lanes).next().or((x.program.stage >= Stage::Framed).then_some(0)) else { return Ok(()) };
     if let Some(callee) = callee(x, first)? {
         let address = x.get(x.inputs[0], first).value;
         let same = lanes_of(lanes).filter(|lane| x.get(x.inputs[0], *lane).value == address);
@@ -117,6 +124,27 @@ fn leave(x: &mut Exec<'_, '_>) -> Ran {
     x.leave()
 }
 
+fn return_through_register(x: &mut Exec<'_, '_>) -> Ran {
+    if x.program.stage < Stage::Framed {
+        return leave(x);
+    }
+    let address = x.raw(x.inputs[0], 0, 0, 64);
+    x.require_proper_return(address.value)?;
+    if x.wave.callers.is_empty() {
+        show_inputs_from(x, x.inputs.len());
+    }
+    x.leave()
+}
+
+/// In a block with a successor it is a long branch, whose distance only the encoder knows.
+fn jump_through_register(x: &mut Exec<'_, '_>) -> Ran {
+    match x.program.function[x.wave.frame.block].successors() {
+        [edge] => x.wave.flow = Flow::Jump(edge.to),
+        _ => jump_away(x)?,
+    }
+    Ok(())
+}
+
 /// A jump to code that the simulator cannot follow.
 fn jump_away(x: &mut Exec<'_, '_>) -> Ran {
     if x.launch.purpose == Purpose::Run { x.unknown("in a run") } else { leave(x) }
@@ -130,9 +158,9 @@ fn end(x: &mut Exec<'_, '_>) {
     }
 }
 
-/// Ends or stops the whole wave, unless no lane has come here.
+/// Ends or stops the whole wave. In code that still has to get its skip branches, only if a lane has come here.
 fn abort(x: &mut Exec<'_, '_>, flow: Flow) {
-    if x.wave.exec != 0 {
+    if x.wave.exec != 0 || x.program.stage >= Stage::Framed {
         // How far the other lanes have come is open.
         x.machine.is_unsure |= x.executable.is_unstructured;
         x.wave.flow = flow;
@@ -165,6 +193,7 @@ pub fn decode_without_operands(name: &str) -> Option<Action> {
     match name {
         "S_NOP" => once(stand_in),
         "INLINEASM" => action(inline_assembly),
+        "S_GETPC_B64" => once(|x| x.set_raw(x.results[0], 0, 0, 64, Num::of(PROGRAM_COUNTER))),
         _ => None,
     }
 }
@@ -173,8 +202,10 @@ pub fn decode(name: &str) -> Option<Action> {
     match name {
         "G_SI_CALL" | "SI_CALL" => action(call),
         "SI_TCRETURN" | "SI_TCRETURN_GFX" => action(tail_call),
-        "SI_RETURN" | "SI_RETURN_TO_EPILOG" | "S_SETPC_B64_return" => action(leave),
-        "S_SETPC_B64" | "SI_TCRETURN_GFX_WholeWave" => action(jump_away),
+        "SI_RETURN" | "SI_RETURN_TO_EPILOG" => action(leave),
+        "S_SETPC_B64_return" => action(return_through_register),
+        "S_SETPC_B64" => action(jump_through_register),
+        "SI_TCRETURN_GFX_WholeWave" => action(jump_away),
         _ if name.starts_with("SI_CS_CHAIN") => action(jump_away),
         "S_ENDPGM" => once(end),
         "llvm.amdgcn.endpgm" | "ENDPGM_TRAP" => once(|x| abort(x, Flow::End)),
@@ -185,6 +216,12 @@ pub fn decode(name: &str) -> Option<Action> {
                 abort(x, Flow::Trap);
             }
         }),
+        "S_SENDMSG" => action(|x| match x.inputs[0].int() {
+            Some(RELEASE_VGPRS) if x.has(condition::GFX11_UP) => Ok(()),
+            _ => x.unknown("with this message"),
+        }),
+        // These follow the `S_TRAP` of gfx11, which a privileged wave passes over.
+        "S_SENDMSG_RTN_B32" | "S_SETHALT" => action(|x| x.unknown("but after a trap")),
         "G_DEBUGTRAP" => once(|_| {}),
         "G_UNREACHABLE" => action(|x| x.reach_unreachable()),
         "llvm.amdgcn.unreachable" | "SI_MASKED_UNREACHABLE" => action(|x| {

@@ -9,12 +9,14 @@ use crate::sim::wave::Flow;
 use crate::sim::{Ran, Stop};
 use crate::tables::PhysReg;
 
-/// Memory is sequentially consistent here and nothing takes time, so these change nothing.
+/// Memory is sequentially consistent here and nothing takes time, so these compute nothing.
 #[rustfmt::skip]
-const IDLE: [&str; 23] = [
+const IDLE: &[&str] = &[
     "PHI", "G_PHI", "DBG_", "LIFETIME_", "FAKE_USE", "G_FENCE", "ATOMIC_FENCE", "S_WAITCNT", "S_WAIT_", "WAVE_BARRIER", "SCHED_",
     "ADJCALLSTACK", "G_PREFETCH", "S_PREFETCH_", "S_SLEEP", "S_SETPRIO", "S_BARRIER_SIGNAL", "llvm.amdgcn.wave.barrier",
     "llvm.amdgcn.sched.", "llvm.amdgcn.s.wait", "llvm.amdgcn.s.sleep", "llvm.amdgcn.s.setprio", "llvm.amdgcn.s.barrier.signal",
+    "BUNDLE", "KILL", "CFI_INSTRUCTION", "IGLP_OPT", "llvm.amdgcn.iglp.opt", "V_NOP", "S_CLAUSE", "S_DELAY_ALU", "S_INST_PREFETCH",
+    "S_DCACHE_", "BUFFER_WBINVL1", "BUFFER_GL0_INV", "BUFFER_GL1_INV", "BUFFER_INV", "BUFFER_WBL2", "GLOBAL_INV", "GLOBAL_WB",
 ];
 
 fn jump_if(x: &mut Exec<'_, '_>, condition: Num) {

@@ -9,8 +9,10 @@ use crate::tables::PhysReg;
 /// Gives every lane the first input's value in lane `from`.
 fn broadcast(x: &mut Exec<'_, '_>, from: u32) {
     let (to, bits): (Operand, u32) = (x.results[0], x.bits(x.results[0]));
+    // Before allocation, nothing says what an inactive lane holds.
+    let is_open = x.wave.exec >> from & 1 == 0 && x.inputs[0].phys().is_none();
     for (lane, at) in x.lanes().flat_map(|lane| (0..bits).step_by(64).map(move |at| (lane, at))) {
-        let part = x.read(x.inputs[0], from, at, (bits - at).min(64)).undefined_if(x.wave.exec >> from & 1 == 0);
+        let part = x.read(x.inputs[0], from, at, (bits - at).min(64)).undefined_if(is_open);
         x.write(to, lane, at, (bits - at).min(64), part);
     }
 }
@@ -30,17 +32,27 @@ fn count_below(first_lane: u32) -> Option<Action> {
     })
 }
 
-fn save_exec(combine: fn(u64, u64) -> u64) -> Option<Action> {
+/// From a name such as `S_AND_SAVEEXEC_B32`. The result is `exec` as it was, or for `WREXEC` as it becomes.
+pub fn decode_masking(name: &str) -> Option<Action> {
+    let ["S", operation, kind @ ("SAVEEXEC" | "WREXEC"), ..] = name.split('_').collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    let combine: fn(u64, u64) -> u64 = match operation {
+        "AND" => |given, exec| given & exec,
+        "OR" => |given, exec| given | exec,
+        "XOR" => |given, exec| given ^ exec,
+        "ANDN1" => |given, exec| !given & exec,
+        "ANDN2" => |given, exec| given & !exec,
+        "ORN1" => |given, exec| !given | exec,
+        "ORN2" => |given, exec| given | !exec,
+        _ => return None,
+    };
+    let saves = kind == "SAVEEXEC";
     once(move |x| {
-        let (exec, given): (u64, Num) = (x.wave.exec, x.lane_mask(x.inputs[0]));
-        x.set_raw(x.results[0], 0, 0, x.size(), Num::of(exec));
-        x.set_raw(
-            PhysReg::EXEC.into(),
-            0,
-            0,
-            x.size(),
-            Num { value: combine(given.value, exec), undef: given.undef & exec },
-        );
+        let (exec, given) = (x.wave.exec, x.lane_mask(x.inputs[0]));
+        let next = Num { value: combine(given.value, exec), undef: given.undef & exec };
+        x.set_raw(x.results[0], 0, 0, x.size(), if saves { Num::of(exec) } else { next });
+        x.set_raw(PhysReg::EXEC.into(), 0, 0, x.size(), next);
         x.set_raw(PhysReg::SCC.into(), 0, 0, 32, Num::of(x.wave.exec != 0));
     })
 }
@@ -68,11 +80,8 @@ pub fn decode(name: &str) -> Option<Action> {
             x.set_lane_mask(x.results[0], set);
         }),
         "llvm.amdgcn.wavefrontsize" => per_lane(|x, lane| x.set(x.results[0], lane, Num::of(x.size()))),
-        "V_MBCNT_LO_U32_B32_e64" | "llvm.amdgcn.mbcnt.lo" => count_below(0),
-        "V_MBCNT_HI_U32_B32_e64" | "llvm.amdgcn.mbcnt.hi" => count_below(32),
-        _ if name.starts_with("S_AND_SAVEEXEC_") => save_exec(|given, exec| given & exec),
-        _ if name.starts_with("S_OR_SAVEEXEC_") => save_exec(|given, exec| given | exec),
-        _ if name.starts_with("S_XOR_SAVEEXEC_") => save_exec(|given, exec| given ^ exec),
+        "V_MBCNT_LO_U32_B32_e64" | "V_MBCNT_LO_U32_B32_e32" | "llvm.amdgcn.mbcnt.lo" => count_below(0),
+        "V_MBCNT_HI_U32_B32_e64" | "V_MBCNT_HI_U32_B32_e32" | "llvm.amdgcn.mbcnt.hi" => count_below(32),
         _ => None,
     }
 }

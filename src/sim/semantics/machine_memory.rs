@@ -1,5 +1,7 @@
 //! The GPU's memory instructions: scalar, flat, global, scratch, buffer and LDS.
 
+use smallvec::SmallVec;
+
 use super::atomics::{self, Atomic};
 use super::descriptors::{self, BufferAccess, Extent};
 use super::memory::extend;
@@ -84,7 +86,6 @@ impl Addressing {
         let is_scalar = matches!(unit, Unit::Scalar | Unit::ScalarBuffer);
         let offset = Num::of((offset * if is_scalar && !x.has(condition::GFX8_UP) { 4 } else { 1 }) as u64);
         let vaddr = self.vaddr.map_or(Num::default(), |vaddr| x.raw(vaddr, lane, 0, x.capacity(vaddr).min(64)));
-        let stated_space = i64::from(x.access().space);
         let (space, pointer) = match (unit, self.descriptor) {
             (Unit::Scalar, _) => {
                 (constant::GLOBAL_SPACE, self.scalar_sum(x, [saddr, soffset, offset], x.access().align()))
@@ -99,7 +100,7 @@ impl Addressing {
             }
             (Unit::Local, _) => (constant::LOCAL_SPACE, Num::sum(&[vaddr, offset])),
             // The scalar offset of scratch counts the bytes of all lanes.
-            (Unit::Buffer { .. }, _) if stated_space == constant::PRIVATE_SPACE => {
+            (Unit::Buffer { .. }, Some(descriptor)) if x.reaches_scratch(descriptor)? => {
                 (constant::PRIVATE_SPACE, Num::sum(&[vaddr, offset, soffset.map(|bytes| bytes >> x.size().ilog2())]))
             }
             // The descriptor of plain global memory holds a whole address.
@@ -122,6 +123,10 @@ impl Addressing {
             _ => return x.unknown("without a descriptor"),
         };
         let start = x.address(space as u32, pointer, lane)?;
+        x.require_declared(start, bits)?;
+        if matches!((start.0, unit), (Space::Private(_), Unit::Flat | Unit::Scratch)) {
+            x.require_flat_scratch()?;
+        }
         // gfx10.1 goes astray if it accesses several dwords of the LDS that are not naturally aligned.
         let goes_astray = start.0 == Space::Local
             && bits > 32
@@ -151,12 +156,15 @@ fn load(x: &mut Exec<'_, '_>, Transfer { unit, bits, is_signed, half, stride }: 
     let (addressing, offsets) = (Addressing::new(x, unit, bits), offsets(x, stride));
     let (result, kept) = (x.results[0], x.named(&["vdst_in", "vdata_in", "in"]));
     for lane in x.lanes() {
+        // The result may take the register of the address.
+        let extents: SmallVec<[Extent; 2]> =
+            offsets.iter().map(|offset| addressing.locate(x, lane, *offset)).collect::<Ran<_>>()?;
         if let Some(kept) = kept {
             x.move_bits((result, 0), (kept, 0), lane, 32);
         }
-        for (index, offset) in (0..).zip(&offsets) {
+        for (index, extent) in (0..).zip(extents) {
             let start = half.unwrap_or(index * bits);
-            addressing.locate(x, lane, *offset)?.load(x, (result, start), lane, bits);
+            extent.load(x, (result, start), lane, bits);
             extend(x, lane, start, bits, if half.is_some() { 16 } else { 32 }, Some(is_signed));
         }
     }

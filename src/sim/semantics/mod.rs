@@ -6,14 +6,17 @@
 mod alu;
 mod alu_float;
 mod alu_integer;
+mod alu_names;
 mod arguments;
 mod atomics;
 mod buffers;
 mod calls;
 mod control;
 mod descriptors;
+mod dual;
 mod float_packing;
 mod floats;
+mod indexed;
 mod integers;
 mod lanes;
 mod lds_loads;
@@ -48,14 +51,20 @@ const DECODERS: &[fn(&str) -> Option<Action>] = &[
     buffers::decode,
     shuffles::decode,
     machine_memory::decode,
+    indexed::decode,
     vectors::decode,
     alu::decode,
 ];
 
-/// Without a row in the tables, nothing says where an instruction's operands are.
+/// Those for the instructions that have no operands, or whose operands need no names.
+const POSITIONAL_DECODERS: &[fn(&str) -> Option<Action>] =
+    &[control::decode_without_operands, calls::decode_without_operands, lanes::decode_masking, dual::decode];
+
+/// Without a row in the tables, nothing names an instruction's operands.
 pub fn decode(name: &str, has_row: bool) -> Option<Action> {
-    let without_operands = || control::decode_without_operands(name).or_else(|| calls::decode_without_operands(name));
-    DECODERS.iter().filter(|_| has_row).find_map(|decode| decode(name)).or_else(without_operands)
+    let named = DECODERS.iter().filter(|_| has_row);
+    let found = named.chain(POSITIONAL_DECODERS).find_map(|decode| decode(name));
+    found.or_else(|| alu::decode(name).filter(|_| alu_names::is_positional(name)))
 }
 
 fn action(run: impl Fn(&mut Exec<'_, '_>) -> Ran + 'static) -> Option<Action> {

@@ -5,11 +5,15 @@ use crate::sim::Ran;
 use crate::sim::exec::Exec;
 use crate::sim::mode::Mode;
 use crate::sim::number::{Num, mask};
+use crate::tables::PhysReg;
 use crate::tables::builtin::condition;
 
 /// The numbers of the hardware registers `MODE` and `TRAPSTS`.
 const MODE: u32 = 1;
 const TRAP_STATUS: u32 = 3;
+/// On gfx10, those of the halves of `flat_scratch`.
+const FLAT_SCRATCH_LOW: u32 = 20;
+const FLAT_SCRATCH_HIGH: u32 = 21;
 
 /// What `llvm.get.rounding` gives for each value of the two rounding fields, by the table in LLVM's AMDGPUUsage.
 const ROUNDING_NUMBERS: [u64; 16] = [1, 11, 14, 17, 8, 2, 15, 18, 9, 12, 3, 19, 10, 13, 16, 0];
@@ -44,6 +48,11 @@ impl Field {
         match self.register {
             MODE => x.wave.mode.set_field(self.first, self.count, value.value as u32),
             TRAP_STATUS => return Ok(()),
+            FLAT_SCRATCH_LOW | FLAT_SCRATCH_HIGH if x.has(condition::GFX10_UP) => {
+                let first = (self.register - FLAT_SCRATCH_LOW) * 32 + self.first;
+                x.set_raw(PhysReg::FLAT_SCRATCH.into(), 0, first, self.count, value);
+                return Ok(());
+            }
             _ => return x.unknown("on this register"),
         }
         x.machine.is_unsure |= value.undef & mask(self.count) != 0;

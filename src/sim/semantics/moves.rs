@@ -6,7 +6,8 @@ use super::{Action, once, per_lane};
 use crate::mir::Operand;
 use crate::sim::exec::Exec;
 use crate::sim::memory::{LOCAL_APERTURE, PRIVATE_APERTURE};
-use crate::sim::number::{Num, mask};
+use crate::sim::number::{Num, lanes_of, mask};
+use crate::sim::program::Storage;
 use crate::tables::Ty;
 use crate::tables::builtin::constant;
 
@@ -104,6 +105,22 @@ fn assertion(holds: fn(Num, u32, u32) -> bool) -> Option<Action> {
     })
 }
 
+/// Moves a register to its spill slot, or back.
+fn spill(x: &mut Exec<'_, '_>, reg: Operand, saves: bool) {
+    let Some(&Operand::Frame { index, .. }) = x.inputs.iter().find(|input| matches!(input, Operand::Frame { .. }))
+    else {
+        return;
+    };
+    let mut slot = x.wave.frame.spill_slots.remove(&index).unwrap_or_else(|| vec![x.garbage(0); x.size() as usize]);
+    for lane in lanes_of(if x.storage(reg) == Storage::Scalar { 1 } else { x.wave.exec }) {
+        match saves {
+            true => slot[lane as usize] = x.get(reg, lane),
+            false => x.set(reg, lane, slot[lane as usize]),
+        }
+    }
+    x.wave.frame.spill_slots.insert(index, slot);
+}
+
 pub fn decode(name: &str) -> Option<Action> {
     let offset =
         |x: &Exec<'_, '_>, unit: u32| -> u32 { x.inputs.last().and_then(|at| at.int()).unwrap_or(0) as u32 * unit };
@@ -122,6 +139,13 @@ pub fn decode(name: &str) -> Option<Action> {
                 let part = part.map_or_else(|| x.raw(x.inputs[0], lane, 0, 64), Num::of);
                 x.write(to, lane, at, (x.bits(to) - at).min(64), part);
             }
+        }),
+        "SI_SPILL_S32_SAVE" | "SI_SPILL_V32_SAVE" => once(|x| spill(x, x.inputs[0], true)),
+        "SI_SPILL_S32_RESTORE" | "SI_SPILL_V32_RESTORE" => once(|x| spill(x, x.results[0], false)),
+        "V_SWAP_B32" => per_lane(|x, lane| {
+            let [first, second] = [0, 1].map(|index| x.get(x.results[index], lane));
+            x.set(x.results[0], lane, second);
+            x.set(x.results[1], lane, first);
         }),
         "G_TRUNC" | "G_ZEXT" | "G_PTRTOINT" | "G_INTTOPTR" => resize(|_, _, _| Num::default()),
         "G_SEXT" => resize(|_, top, _| top),
@@ -213,7 +237,7 @@ pub fn decode(name: &str) -> Option<Action> {
             let (address, shift): (Num, u32) = (x.get(x.inputs[0], lane), x.size().ilog2());
             x.set(x.results[0], lane, address.map(|bits| bits >> shift));
         }),
-        // The relocations are taken to give the symbol's own address.
+        // Until it is expanded, the relocations are taken to give the symbol's own address.
         "SI_PC_ADD_REL_OFFSET" => once(|x| {
             let address = x.raw(x.inputs[0], 0, 0, 64);
             x.set_raw(x.results[0], 0, 0, 64, address);

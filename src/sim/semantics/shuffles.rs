@@ -1,6 +1,6 @@
 //! Instructions that move values between lanes, fold them over the wave, or switch lanes off.
 //!
-//! Helper lanes and whole-wave mode are not modelled: what an inactive lane holds is undefined.
+//! Helper lanes are not modelled, nor is whole-wave mode until it is lowered: what an inactive lane holds is undefined.
 
 use super::{Action, action, once, per_lane};
 use crate::mir::{FloatFormat, Operand, sign_extend};
@@ -10,7 +10,7 @@ use crate::tables::builtin::condition::{GFX11_UP, PERMUTES_WHOLE_WAVE};
 
 /// Where a lane's result comes from.
 #[derive(Clone, Copy)]
-enum Source {
+pub enum Source {
     Lane(u32),
     Old,
     Zero,
@@ -29,24 +29,29 @@ fn number(x: &mut Exec<'_, '_>, names: &[&str], lane: u32) -> u32 {
 }
 
 fn shuffle(source: impl Fn(&mut Exec<'_, '_>, u32) -> Option<Source> + 'static) -> Option<Action> {
-    per_lane(move |x, lane| {
-        let (to, from) = (x.results[0], source(x, lane).unwrap_or(Source::Unknown));
+    once(move |x| {
+        let (to, data, old) = (x.results[0], operand(x, &["a", "src0", "data0", "addr"]), operand(x, &["old", "a"]));
+        let sources: Vec<_> = x.lanes().map(|lane| (lane, source(x, lane).unwrap_or(Source::Unknown))).collect();
+        // All is read before anything is written, as the result may take the register of an input.
+        let mut parts = Vec::new();
         for at in (0..x.bits(to)).step_by(32) {
-            let width: u32 = (x.bits(to) - at).min(32);
-            let part: Num = match from {
-                Source::Lane(other) if x.wave.exec.unbounded_shr(other) & 1 != 0 => {
-                    x.read(operand(x, &["a", "src0", "data0", "addr"]), other, at, width)
-                }
-                Source::Old => x.read(operand(x, &["old", "a"]), lane, at, width),
-                Source::Zero => Num::of(0_u32),
-                _ => x.garbage(lane),
-            };
-            x.write(to, lane, at, width, part);
+            let width = (x.bits(to) - at).min(32);
+            for &(lane, from) in &sources {
+                let part = match from {
+                    Source::Lane(other) if x.wave.exec.unbounded_shr(other) & 1 != 0 => x.read(data, other, at, width),
+                    Source::Old => x.read(old, lane, at, width),
+                    Source::Zero => Num::of(0_u32),
+                    _ => x.garbage(lane),
+                };
+                parts.push((lane, at, width, part));
+            }
         }
+        parts.into_iter().for_each(|(lane, at, width, part)| x.write(to, lane, at, width, part));
     })
 }
 
-fn dpp(x: &mut Exec<'_, '_>, lane: u32) -> Option<Source> {
+/// Where a lane of a DPP instruction gets its first source. `Source::Old` leaves the lane out.
+pub fn dpp(x: &mut Exec<'_, '_>, lane: u32) -> Option<Source> {
     if x.field("rows") >> (lane / 16) & x.field("banks") >> (lane % 16 / 4) & 1 == 0 {
         return Some(Source::Old);
     }
@@ -57,8 +62,14 @@ fn dpp(x: &mut Exec<'_, '_>, lane: u32) -> Option<Source> {
         0x101..=0x10f => Some(lane + step).filter(|_| own + step < 16),
         0x111..=0x11f => own.checked_sub(step).map(|own| row + own),
         0x121..=0x12f => Some(row + (own + 16 - step) % 16),
+        0x130 => Some(lane + 1).filter(|next| *next < x.size()),
+        0x134 => Some((lane + 1) % x.size()),
+        0x138 => lane.checked_sub(1),
+        0x13c => Some((lane + x.size() - 1) % x.size()),
         0x140 => Some(lane ^ 15),
         0x141 => Some(lane ^ 7),
+        0x142 => row.checked_sub(1),
+        0x143 => (lane >= 32).then_some(31),
         0x150..0x160 => Some(row + step),
         0x160..0x170 => Some(lane ^ step),
         _ => return None,
@@ -95,12 +106,13 @@ fn permlane(row_flip: u32, is_per_lane: bool) -> Option<Action> {
     })
 }
 
-fn write_lane(x: &mut Exec<'_, '_>) {
+/// The machine instruction ignores `exec`.
+fn write_lane(x: &mut Exec<'_, '_>, lanes: u64) {
     let (to, first): (Operand, u32) = (x.results[0], x.first_lane());
     let chosen = x.raw(x.inputs[1], first, 0, x.size().ilog2());
     x.machine.is_unsure |= !chosen.is_defined();
     for (lane, at) in
-        lanes_of(x.wave.exec).flat_map(|lane| (0..x.bits(to)).step_by(32).map(move |at| (lane, at))).collect::<Vec<_>>()
+        lanes_of(lanes).flat_map(|lane| (0..x.bits(to)).step_by(32).map(move |at| (lane, at))).collect::<Vec<_>>()
     {
         let (from, source): (Operand, u32) =
             if u64::from(lane) == chosen.value { (x.inputs[0], first) } else { (x.inputs[2], lane) };
@@ -227,19 +239,21 @@ pub fn decode(name: &str) -> Option<Action> {
         "icmp" => compare(false),
         "fcmp" => compare(true),
         "dead" => per_lane(|x, lane| x.set(x.results[0], lane, x.garbage(lane))),
+        "wwm" | "strict.wwm" | "STRICT_WWM" => shuffle(|x, lane| {
+            x.machine.is_unsure |= x.wave.exec != mask(x.size());
+            Some(Source::Lane(lane))
+        }),
         "wqm"
         | "softwqm"
-        | "wwm"
-        | "strict.wwm"
         | "strict.wqm"
         | "set.inactive"
         | "set.inactive.chain.arg"
         | "WQM"
         | "SOFT_WQM"
-        | "STRICT_WWM"
         | "STRICT_WQM"
         | "V_SET_INACTIVE_B32" => shuffle(|_, lane| Some(Source::Lane(lane))),
-        "writelane" | "V_WRITELANE_B32" => once(write_lane),
+        "writelane" => once(|x| write_lane(x, x.wave.exec)),
+        "V_WRITELANE_B32" => once(|x| write_lane(x, mask(x.size()))),
         "mov.dpp" | "update.dpp" | "V_MOV_B32_dpp" | "V_MOV_B64_DPP_PSEUDO" => shuffle(dpp),
         "ds.swizzle" | "DS_SWIZZLE_B32" => shuffle(swizzle),
         "permlane16" | "V_PERMLANE16_B32_e64" => permlane(0, false),

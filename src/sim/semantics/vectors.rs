@@ -1,46 +1,8 @@
-//! Registers by index, and dot products of integers.
+//! Dot products of integers.
 
-use super::moves::{doubt, spoil};
-use super::{Action, action, per_lane};
+use super::{Action, per_lane};
 use crate::mir::Operand;
-use crate::sim::exec::Exec;
 use crate::sim::number::Num;
-use crate::sim::{Ran, Stop};
-use crate::tables::PhysReg;
-
-/// The index, which counts dwords from the tuple's first.
-fn index(x: &mut Exec<'_, '_>, lane: u32) -> Num {
-    x.raw(x.named(&["idx"]).unwrap_or(PhysReg::M0.into()), lane, 0, 32)
-}
-
-fn read_indexed(x: &mut Exec<'_, '_>, lane: u32) {
-    let (to, tuple) = (x.results[0], x.inputs[0].reg().map_or(x.inputs[0], Operand::from));
-    let (index, width) = (index(x, lane), x.bits(to));
-    if index.value * 32 + u64::from(width) <= x.bits(tuple).into() {
-        x.move_bits((to, 0), (tuple, index.value as u32 * 32), lane, width);
-        doubt(x, lane, 0, if index.is_defined() { 0 } else { width });
-    } else {
-        spoil(x, lane, 0, width);
-    }
-}
-
-/// The hardware does not know where the tuple ends, and writes whatever register the index leads to.
-fn write_indexed(x: &mut Exec<'_, '_>) -> Ran {
-    let (to, tuple, part) = (x.results[0], x.inputs[0], x.inputs[1]);
-    let (whole, width) = (x.bits(to), x.bits(part));
-    for lane in x.lanes() {
-        let index = index(x, lane);
-        if index.value * 32 + u64::from(width) > whole.into() {
-            return Err(Stop::StrayWrite(index.value));
-        }
-        x.move_bits((to, 0), (tuple, 0), lane, whole);
-        x.move_bits((to, index.value as u32 * 32), (part, 0), lane, width);
-        if !index.is_defined() {
-            doubt(x, lane, 0, whole);
-        }
-    }
-    Ok(())
-}
 
 /// `signs` tells whether each factor is signed; without it, the instruction's operands do.
 fn dot(count: u32, signs: Option<bool>) -> Option<Action> {
@@ -81,8 +43,6 @@ pub fn decode(name: &str) -> Option<Action> {
         "sdot8" | "V_DOT8_I32_I4" => dot(8, Some(true)),
         "udot8" | "V_DOT8_U32_U4" => dot(8, Some(false)),
         "sudot8" | "V_DOT8_I32_IU4" => dot(8, None),
-        _ if name.contains("_MOVRELS_B") || name.contains("_INDIRECT_REG_READ_") => per_lane(read_indexed),
-        _ if name.contains("_INDIRECT_REG_WRITE_") => action(write_indexed),
         _ => None,
     }
 }

@@ -74,6 +74,11 @@ impl PhysReg {
         u32::from(self.start / 2)
     }
 
+    /// Whether it reads as zero, and drops what is written to it.
+    pub(crate) fn is_null(self) -> bool {
+        self.overlaps(PhysReg::named(10)) || self.overlaps(PhysReg::named(11))
+    }
+
     pub(crate) fn is_per_lane(self) -> bool {
         matches!(self.file, RegFile::Vgpr | RegFile::Agpr)
     }

@@ -4,3 +4,4 @@ mod hazards;
 mod memory_model;
 mod timing;
 mod waits;
+mod simulator;
