@@ -14,7 +14,7 @@ mod memory_model;
 mod mode;
 mod physical;
 pub mod pseudos;
-mod regalloc;
+pub mod regalloc;
 mod shrink;
 pub mod sink;
 mod timing;

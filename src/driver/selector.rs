@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use crate::analysis::{Cfg, CfgCache, Divergence, uniformity_report};
 use crate::analysis::{VerifyError, verify, verify_ssa};
-use crate::back::sink;
+use crate::back::{regalloc, sink};
 use crate::driver::natives::NATIVES;
 use crate::driver::options::{Error, Options, Pass, RuleFile};
 use crate::driver::remark::Remark;
@@ -190,6 +190,7 @@ impl Selector {
             let cfg = cfg_cache.get(&function);
             let divergence = Divergence::default();
             let context = self.context(&target, cfg, &divergence);
+            let unallocated = (self.options.verify && pass.name() == "regalloc").then(|| function.clone());
             let refusal = run_pass(pass, &mut function, context, &mut log, &self.options.passes).err();
             tracing::debug!(instructions = function.insts.len(), failures = log.failures.len(), "done");
             times.push((pass.name(), std::mem::replace(&mut clock, Instant::now()).elapsed()));
@@ -206,12 +207,22 @@ impl Selector {
             if self.options.verify {
                 self.verify_after(pass, &function, cfg_cache.get(&function))?;
             }
+            if let Some(unallocated) = unallocated {
+                self.verify_allocation(&unallocated, &function, &target)?;
+            }
         }
         if !function.progress.failed {
             abi::record_padding(&mut function.info, &target);
         }
         remarks.extend(function.refused.iter().map(|why| self.reporter(&function, &target).refusal(why)));
         Ok(Selection { function, remarks, report: log.report, times })
+    }
+
+    fn verify_allocation(&self, before: &Function, after: &Function, target: &Subtarget<'_>) -> Result<(), Error> {
+        regalloc::check::check(before, after, target).map_err(|error| {
+            let holder = if after.insts.contains_key(error.inst) { after } else { before };
+            self.malformed(holder, error, ", after `regalloc`")
+        })
     }
 
     fn verify_after(&self, pass: Pass, function: &Function, cfg: &Cfg) -> Result<(), Error> {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::analysis::Cfg;
-use crate::driver::options::{Error, Pass};
+use crate::driver::options::{Error, Options, Pass};
 use crate::driver::remark::RemarkKind;
 use crate::driver::selector::{Selection, Selector};
 use crate::emit::TargetId;
@@ -123,6 +123,21 @@ impl<'a> Linked<'a> {
 impl Selector {
     fn has_code_objects(&self, function: &Function) -> Result<bool, Error> {
         Ok(TargetId::of(&self.choice, &function.info, &self.subtarget(function)?).is_ok())
+    }
+
+    /// A selector that goes on to final code, if the text is LLVM IR whose functions a code object can hold.
+    pub fn with_back_end_for(&self, name: &str, text: &str) -> Result<Option<Selector>, Error> {
+        if !self.is_ir(text) {
+            return Ok(None);
+        }
+        for function in self.read_for(name, text, Need::Abi)? {
+            if !self.has_code_objects(&function)? {
+                return Ok(None);
+            }
+        }
+        let back_end = Pass::all().filter(|pass| matches!(pass, Pass::BackEnd(_)));
+        let passes = self.split_passes().0.iter().copied().chain(back_end).collect();
+        Ok(Some(Selector::with_tables(self.tables.clone(), Options { passes, ..self.options.clone() })))
     }
 
     fn code<'a>(&'a self, entry: &'a Function, callees: &'a [Function]) -> Result<Code<'a>, Error> {

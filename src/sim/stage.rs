@@ -41,8 +41,10 @@ impl Stage {
     /// `SI_RETURN`, as a wait that is missing must not pass for one that is yet to come.
     fn of_text(function: &Function) -> Stage {
         let is_unfinished = |inst: InstId| matches!(function[inst].opcode, op::COPY | op::SI_RETURN);
-        let has_llcs_prologue = |keys: &OtherKeys| function.text(keys.text).contains("isCalleeSavedInfoValid: true");
-        match function.progress.allocated || function.info.other_keys.iter().any(has_llcs_prologue) {
+        let says_allocated = |keys: &OtherKeys| {
+            ["noVRegs: true", "isCalleeSavedInfoValid: true"].iter().any(|line| function.text(keys.text).contains(line))
+        };
+        match function.regs.is_empty() && function.info.other_keys.iter().any(says_allocated) {
             true if function.all_insts().any(is_unfinished) => Stage::Allocated,
             true => Stage::Final,
             false => Stage::Virtual,

@@ -10,6 +10,7 @@
 
 mod assignment;
 mod blocks;
+pub mod check;
 mod choose;
 mod code;
 mod collect;

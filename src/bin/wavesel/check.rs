@@ -6,7 +6,7 @@ use clap::{ArgMatches, Command, value_parser};
 use wavesel::{CheckOptions, Checked, Function, Selector, Verdict};
 
 use crate::flags::{self, value};
-use crate::{Failure, Streams, files};
+use crate::{Failure, Streams, files, simulate};
 
 pub fn command() -> Command {
     Command::new("check")
@@ -57,7 +57,7 @@ pub fn run(matches: &ArgMatches, streams: &mut Streams<'_>) -> Result<(), Failur
     };
     let all = match matches.get_one("against").map(read_other).transpose()? {
         Some(others) => selector.compare_file(&name, &text, &others, &options)?,
-        None => selector.check_file(&name, &text, &options)?,
+        None => simulate::to_the_end(selector, matches, &name, &text)?.check_file(&name, &text, &options)?,
     };
     let mut tally = Tally::default();
     for Checked { function, verdict, is_selected, front_end_not_checked, back_end_not_checked, .. } in all {

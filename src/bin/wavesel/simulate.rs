@@ -1,4 +1,4 @@
-//! `wavesel run`: selects a kernel and executes it in the simulator.
+//! `wavesel run`: compiles a kernel and executes it in the simulator.
 
 use std::path::Path;
 
@@ -26,7 +26,7 @@ fn extent(text: &str) -> Result<[u32; 3], String> {
 
 pub fn command() -> Command {
     Command::new("run")
-        .about("Selects a kernel, executes it in the simulator, and prints its buffers")
+        .about("Compiles a kernel, executes it in the simulator, and prints its buffers")
         .defer(with_flags)
 }
 
@@ -81,9 +81,16 @@ fn saves<'a>(matches: &'a ArgMatches, arguments: &[KernelArgument]) -> Result<Ve
     Ok(paths)
 }
 
+/// Unless a flag says where to stop, LLVM IR goes on to final code where wavesel writes code objects.
+pub fn to_the_end(selector: Selector, matches: &ArgMatches, name: &str, text: &str) -> Result<Selector, Failure> {
+    let further = if flags::has_stop(matches) { None } else { selector.with_back_end_for(name, text)? };
+    Ok(further.unwrap_or(selector))
+}
+
 pub fn run(matches: &ArgMatches, streams: &mut Streams<'_>) -> Result<(), Failure> {
     let selector = Selector::new(&flags::options(matches)?)?;
     let (name, text) = files::read_input(matches.get_one("input"), streams)?;
+    let selector = to_the_end(selector, matches, &name, &text)?;
     let functions = selector.read(&name, &text)?;
     let kernel = selector.select(find_kernel(&functions, matches.get_one("kernel"), &name)?)?;
     if let Some(failure) = kernel.remarks.iter().find(|remark| remark.kind == RemarkKind::Missed) {

@@ -2,6 +2,6 @@
 
 mod hazards;
 mod memory_model;
+mod simulator;
 mod timing;
 mod waits;
-mod simulator;

@@ -147,7 +147,7 @@ fn a_partly_undefined_integer_is_not_taken_for_a_nan() {
 fn any_nan_passes_for_another_but_an_infinity_does_not() {
     let text =
         ADD.replace("%2:_(s32) = G_ADD %0, %1", "%3:_(s32) = G_FCONSTANT float -1.0\n    %2:_(s32) = G_FSQRT %3");
-    let giving = |bits: u32| format!("def fixed : Lower<(G_FSQRT $a), (is {bits})>;");
+    let giving = |bits: u32| format!("def given : Lower<(G_FSQRT $a), (is {bits})>;");
     for nan in [0x7fc0_0000, 0xffc1_2345, 0x7f80_0001] {
         assert_eq!(verdict(&giving(nan), &text), Verdict::Passed);
     }

@@ -108,7 +108,7 @@ impl<'a> Keys<'_, 'a> {
     fn document(&mut self) {
         let function = self.printer.function;
         let (info, simplify) = (&function.info, self.simplify);
-        let Progress { legalized, banks_selected, selected, allocated, failed } = function.progress;
+        let Progress { legalized, banks_selected, selected, allocated, failed, .. } = function.progress;
         self.value("name", scalar(&function.name));
         self.others_after("");
         self.unless("legalized", legalized, false);
