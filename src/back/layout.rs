@@ -6,9 +6,9 @@
 use slotmap::SecondaryMap;
 
 use crate::engine::{Build, Context, Log, MirBuilder, Refusal};
-use crate::mir::{BlockId, Flags, Function, InstId, ops};
+use crate::mir::{BlockId, Flags, Function, InstId, MemOperand, ops};
 use crate::tables::builtin::{constant, op, property};
-use crate::tables::{Properties, Tables};
+use crate::tables::{Format, Tables};
 
 pub fn place_blocks(function: &mut Function, context: Context<'_>, _: &mut Log) -> Result<(), Refusal> {
     let (order, tables) = (&context.cfg.order, context.target.tables);
@@ -65,27 +65,37 @@ fn thread_jumps(function: &mut Function, order: &[BlockId]) {
     }
 }
 
-/// Whether the instruction costs little and does no harm when no lane is active.
-fn may_run_without_lanes(function: &Function, tables: &Tables, inst: InstId) -> bool {
-    const UNFIT: Properties =
-        property::MAY_LOAD.union(property::MAY_STORE).union(property::CONVERGENT).union(property::TERMINATOR);
+/// What the instruction costs when no lane is active, counted in plain ones. `None` if it must not run then.
+fn cost_without_lanes(function: &Function, tables: &Tables, inst: InstId) -> Option<i64> {
     let opcode = function[inst].opcode;
-    !tables.is(opcode, UNFIT)
-        && !function[inst].flags.contains(Flags::WHOLE_WAVE)
-        && (tables.is(opcode, property::CHANGES_EXEC) || !tables.is(opcode, property::SIDE_EFFECTS))
+    let is_unfit = tables.is(opcode, property::CONVERGENT | property::TERMINATOR)
+        || (tables.is(opcode, property::SIDE_EFFECTS) && !tables.is(opcode, property::CHANGES_EXEC))
+        || function[inst].flags.contains(Flags::WHOLE_WAVE);
+    if is_unfit {
+        return None;
+    }
+    if !tables.is(opcode, property::MAY_LOAD | property::MAY_STORE) {
+        return Some(1);
+    }
+    let is_plain_lds = |memory: &MemOperand| memory.is_simple() && constant::LOCAL_SPACE == memory.space.into();
+    let is_lds = tables.format(opcode) == Format::Ds && function.memory_of(inst).first().is_some_and(is_plain_lds);
+    is_lds.then_some(constant::UNSKIPPED_LDS_COST)
 }
 
 /// Removes the branch around a masked region that is quicker to run through.
 fn drop_short_skip(function: &mut Function, tables: &Tables, block: BlockId) -> Option<()> {
     let (_, end) = branch_of(function, block).filter(|(branch, _)| function[*branch].opcode == op::S_CBRANCH_EXECZ)?;
     let (_, first) = jump_of(function, block).filter(|_| function[block].successors().len() == 2)?;
-    let (mut current, mut room) = (first, constant::MOST_UNSKIPPED_INSTRUCTIONS as usize);
+    let (mut current, mut room) = (first, constant::MOST_UNSKIPPED_INSTRUCTIONS);
     while current != end {
         let (_, next) = jump_of(function, current)?;
         let (_, body) = function[current].insts.split_last()?;
-        room = room.checked_sub(body.len().max(1))?;
-        body.iter().all(|inst| may_run_without_lanes(function, tables, *inst)).then_some(())?;
-        current = next;
+        // An endless loop of empty blocks must use up the room too.
+        room -= i64::from(body.is_empty());
+        for &inst in body {
+            room = Some(room - cost_without_lanes(function, tables, inst)?).filter(|room| *room >= 0)?;
+        }
+        current = Some(next).filter(|_| room >= 0)?;
     }
     erase_branch(function, block, first);
     Some(())

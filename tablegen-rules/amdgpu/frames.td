@@ -11,3 +11,5 @@ def flat_scratch_high : HardwareField<21, 32>;
 
 // Running this many instructions with no lane active takes about as long as a branch around them.
 def most_unskipped_instructions : Constant<8>;
+// An access of the LDS counts as this many. No other access is run without lanes.
+def unskipped_lds_cost : Constant<4>;

@@ -14,7 +14,7 @@ class Link<Relation relation, string from, string to> : OtherForm<relation, !cas
 
 // Two vector operations that are each other's exchanged form, in each spelling that both have.
 multiclass Mirrored<string one, string other = one> {
-  foreach suffix = ["_e64", "_t16_e64", "_fake16_e64"] in
+  foreach suffix = ["_e64", "_t16_e64", "_fake16_e64", "_nosdst_e64"] in
     if !and(!exists<Opcode>(one#suffix), !exists<Opcode>(other#suffix)) then {
       def suffix#"" : Link<exchanged_form, one#suffix, other#suffix>;
       if !ne(one, other) then
@@ -35,15 +35,17 @@ foreach type = ["F16", "F32", "U16", "U32", "CO_U32"] in
   defm exchange_SUB_#type : Mirrored<"V_SUB_"#type, "V_SUBREV_"#type>;
 defm exchange_SUBB : Mirrored<"V_SUBB_U32", "V_SUBBREV_U32">;
 
-foreach type = ["F16", "F32", "F64"] in {
-  foreach test = ["EQ", "NEQ", "LG", "NLG", "O", "U"] in
-    defm exchange_#test#_#type : Mirrored<"V_CMP_"#test#"_"#type>;
-  foreach tests = [["LT", "GT"], ["LE", "GE"], ["NLT", "NGT"], ["NLE", "NGE"]] in
-    defm exchange_#tests[0]#_#type : Mirrored<"V_CMP_"#tests[0]#"_"#type, "V_CMP_"#tests[1]#"_"#type>;
+foreach kind = ["CMP", "CMPX"] in {
+  foreach type = ["F16", "F32", "F64"] in {
+    foreach test = ["EQ", "NEQ", "LG", "NLG", "O", "U"] in
+      defm exchange_#kind#_#test#_#type : Mirrored<"V_"#kind#"_"#test#"_"#type>;
+    foreach tests = [["LT", "GT"], ["LE", "GE"], ["NLT", "NGT"], ["NLE", "NGE"]] in
+      defm exchange_#kind#_#tests[0]#_#type : Mirrored<"V_"#kind#"_"#tests[0]#"_"#type, "V_"#kind#"_"#tests[1]#"_"#type>;
+  }
+  foreach type = ["I16", "U16", "I32", "U32", "I64", "U64"] in
+    foreach tests = [["EQ", "EQ"], ["NE", "NE"], ["LT", "GT"], ["LE", "GE"]] in
+      defm exchange_#kind#_#tests[0]#_#type : Mirrored<"V_"#kind#"_"#tests[0]#"_"#type, "V_"#kind#"_"#tests[1]#"_"#type>;
 }
-foreach type = ["I16", "U16", "I32", "U32", "I64", "U64"] in
-  foreach tests = [["EQ", "EQ"], ["NE", "NE"], ["LT", "GT"], ["LE", "GE"]] in
-    defm exchange_#tests[0]#_#type : Mirrored<"V_CMP_"#tests[0]#"_"#type, "V_CMP_"#tests[1]#"_"#type>;
 
 def : OtherForm<accumulating_form, V_FMA_F16_gfx9_e64, V_FMAC_F16_e64>;
 def : OtherForm<accumulating_form, V_FMA_F16_gfx9_fake16_e64, V_FMAC_F16_fake16_e64>;

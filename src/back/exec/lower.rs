@@ -12,8 +12,9 @@
 
 use super::{def_of, loops, skip_edges, uncopied};
 use crate::analysis::Cfg;
+use crate::back::physical::writes;
 use crate::engine::{Build, Context, Log, MirBuilder, Refusal};
-use crate::mir::{BlockId, Function, InstId, Operand, ops};
+use crate::mir::{BlockId, Flags, Function, InstId, Operand, ops};
 use crate::tables::builtin::{class, op, property};
 use crate::tables::{Opcode, PhysReg};
 
@@ -45,9 +46,15 @@ fn lower_block(b: &mut MirBuilder<'_>, block: BlockId) -> Result<(), Refusal> {
             restore_lanes(b, inst).ok_or_else(|| Refusal::at(inst, "its mask must come from an earlier block"))?;
         }
     }
+    let mut all = b.out.last().and_then(|restore| moved_to_exec(b, *restore));
     for &inst in &insts {
         b.inherit_from(inst);
-        if lower(b, inst).is_some() { b.f.erase(inst) } else { b.place(inst) }
+        if lower(b, inst, all).is_some() {
+            b.f.erase(inst);
+        } else {
+            all = all.filter(|_| !writes(b.f, inst, PhysReg::EXEC));
+            b.place(inst);
+        }
     }
     b.close_block(insts);
     Ok(())
@@ -69,6 +76,10 @@ fn restore_lanes(b: &mut MirBuilder<'_>, inst: InstId) -> Option<()> {
     Some(())
 }
 
+fn moved_to_exec(b: &MirBuilder<'_>, restore: InstId) -> Option<Operand> {
+    (b.f[restore].opcode == b.target.pick(op::S_MOV_MASK)).then(|| b.f.inputs(restore)[0])
+}
+
 /// All the lanes that entered the region which `mask` closes, if a register holds them.
 fn whole_exec(b: &MirBuilder<'_>, mask: Operand) -> Option<Operand> {
     let input_of = |mask: Operand, opcode: Opcode| {
@@ -80,11 +91,21 @@ fn whole_exec(b: &MirBuilder<'_>, mask: Operand) -> Option<Operand> {
 }
 
 /// Builds what stands in the place of a pseudo. `None` for any other instruction.
-fn lower(b: &mut MirBuilder<'_>, inst: InstId) -> Option<()> {
+///
+/// `all` is a register that holds `exec` already, so that a region which follows another need not save it again.
+fn lower(b: &mut MirBuilder<'_>, inst: InstId, all: Option<Operand>) -> Option<()> {
     let exec = b.target.mask(PhysReg::EXEC);
     match (b.f[inst].opcode, b.f.all_operands(inst)) {
+        (op::S_MOV_B32 | op::S_MOV_B64, &[saved @ Operand::Reg { .. }, source])
+            if source.phys() == Some(exec) && !b.f[inst].flags.contains(Flags::WHOLE_WAVE) =>
+        {
+            b.emit(op::COPY, &[saved], &[all?]);
+        }
         (op::SI_IF, &[saved, condition, skip, ..]) => {
-            b.emit(op::S_MOV_MASK, &[saved], ops![exec]);
+            match all {
+                Some(all) => b.emit(op::COPY, &[saved], &[all]),
+                None => b.emit(op::S_MOV_MASK, &[saved], ops![exec]),
+            }
             b.emit(op::S_AND_MASK_TERM, ops![exec], ops![exec, condition]);
             b.emit(op::S_CBRANCH_EXECZ, &[], &[skip]);
         }

@@ -1,5 +1,6 @@
 //! The instructions that switch lanes off and on.
 
+mod liveness;
 mod loops;
 pub mod lower;
 pub mod peepholes;

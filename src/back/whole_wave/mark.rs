@@ -91,7 +91,8 @@ fn bank_of(b: &MirBuilder<'_>, reg: VReg) -> Bank {
 /// A VGPR does, and the lane mask of a vector instruction, which ordinary code takes to be zero in inactive lanes.
 fn depends_on_exec(b: &MirBuilder<'_>, inst: InstId, index: usize) -> bool {
     let declared = b.tables.operands_of(b.f[inst].opcode).get(index).and_then(|result| result.role().class());
-    declared == Some(class::LANE_MASK) || b.result(inst, index).is_some_and(|result| bank_of(b, result) == Bank::Vgpr)
+    matches!(declared, Some(class::LANE_MASK | class::LANE_MASK_NOT_EXEC))
+        || b.result(inst, index).is_some_and(|result| bank_of(b, result) == Bank::Vgpr)
 }
 
 struct Separator {
@@ -111,14 +112,24 @@ impl Separator {
 
     fn rewrite_block(&self, b: &mut MirBuilder<'_>, block: BlockId) {
         let insts = b.open_block(block);
+        let mut active_lanes = None;
         for &inst in &insts {
             b.inherit_from(inst);
+            // Read ahead of a run, `exec` does not break it in two.
+            if writes(b.f, inst, PhysReg::EXEC) {
+                active_lanes = None;
+            } else if self.marks.contains_key(inst) && active_lanes.is_none() {
+                let exec = b.target.mask(PhysReg::EXEC);
+                active_lanes = Some(b.build_in(op::S_MOV_MASK, class::LANE_MASK_NOT_EXEC, ops![exec]));
+            }
             let operands: SmallVec<[Operand; 8]> = b.f.all_operands(inst).into();
             match (b.f[inst].opcode, self.marks.contains_key(inst), &operands[..]) {
                 (op::V_SET_INACTIVE_B32, false, _) => {
                     b.emit(op::V_MOV_B32_E32, &operands[..1], &[operands[ACTIVE]]);
                 }
-                (op::V_SET_INACTIVE_B32, true, _) => self.set_inactive(b, &operands),
+                (op::V_SET_INACTIVE_B32, true, _) if let Some(lanes) = active_lanes => {
+                    self.set_inactive(b, &operands, lanes)
+                }
                 (op::STRICT_WWM, false, &[result, source, ..]) => b.emit(op::COPY, &[result], &[source]),
                 (op::STRICT_WWM | op::COPY, true, &[result, source, ..]) => self.copy(b, result, source),
                 (_, true, _) => {
@@ -148,8 +159,7 @@ impl Separator {
         results.iter().for_each(|result| self.copy_to_active_lanes(b, *result));
     }
 
-    fn set_inactive(&self, b: &mut MirBuilder<'_>, operands: &[Operand]) {
-        let active_lanes = b.build_in(op::S_MOV_MASK, class::LANE_MASK_NOT_EXEC, ops![b.target.mask(PhysReg::EXEC)]);
+    fn set_inactive(&self, b: &mut MirBuilder<'_>, operands: &[Operand], active_lanes: VReg) {
         // The mask takes all the room that some GPUs have for scalar inputs.
         let active = in_vgpr(b, operands[ACTIVE], Flags::empty());
         let inactive = in_vgpr(b, self.in_all_lanes(operands[INACTIVE]), Flags::WHOLE_WAVE);
