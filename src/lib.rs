@@ -50,7 +50,7 @@ pub use builder::{
     MemoryOrder, Module, ModuleBuilder, NoWrap, Reduction, Scope, Symbol, Value, Variable,
 };
 pub use driver::catalog::{ClassInfo, InstructionInfo, RuleInfo};
-pub use driver::explanation::{Explanation, Line, Snapshot};
+pub use driver::explanation::{Explanation, InputLine, Line, Overhead, Pressure, Snapshot};
 pub use driver::file::Output;
 pub use driver::options::{BackEndPass, Error, Language, Options, Pass, RuleFile};
 pub use driver::remark::{InputPlace, Remark, RemarkKind, RuleNote};

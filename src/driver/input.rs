@@ -100,14 +100,18 @@ impl<'a> Input<'a> {
         Some((text, (text.len() - text.trim_start().len()) as u32 + 1))
     }
 
+    /// The place in the program's source that a line's debug information gives.
+    pub fn source_location(&self, line: &str) -> Option<String> {
+        let keyword = if let Functions::Mir(_) = self.functions { llvm::LOCATION_KEYWORD } else { "!dbg" };
+        self.ir.as_ref()?.source_location(line.split_once(keyword)?.1)
+    }
+
     /// Adds to each remark the line that it is about.
     pub fn locate(&self, remarks: &mut [Remark]) {
-        let keyword = if let Functions::Mir(_) = self.functions { llvm::LOCATION_KEYWORD } else { "!dbg" };
         for remark in remarks {
             let Some((text, column)) = self.line(remark.line) else { continue };
             remark.input = Some(InputPlace { file: self.name.to_owned(), column, text: text.to_owned() });
-            let node = text.split_once(keyword).map(|(_, node)| node);
-            remark.source_location = node.zip(self.ir.as_ref()).and_then(|(node, ir)| ir.source_location(node));
+            remark.source_location = self.source_location(text);
         }
     }
 }

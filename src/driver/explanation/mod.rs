@@ -1,18 +1,25 @@
 //! A function's way through the stages, for `wavesel explain`.
 
-use std::cell::LazyCell;
+mod pressure;
 
-use rustc_hash::FxHashMap;
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use pressure::Pressure;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Cause, Cfg, Dependence, Divergence, causes_of_divergence};
+use crate::driver::input::Input;
 use crate::driver::options::{Error, Options};
 use crate::driver::remark::Remark;
 use crate::driver::selector::{Selection, Selector};
+use crate::engine::Event;
 use crate::front::Need;
 use crate::front::llvm::Purpose;
 use crate::mir::text::print::{inst_text, operand_text};
 use crate::mir::{Function, InstId, VReg};
 use crate::tables::Tables;
+use crate::tables::builtin::{constant, op, set};
 
 /// An instruction or a block's label.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,10 +27,36 @@ use crate::tables::Tables;
 pub struct Line {
     /// As MIR.
     pub text: String,
-    /// The line of the input that it comes from; 0 for a label.
+    /// The line of the input that it comes from; 0 for a label, and for code that no line asks for.
     pub origin: u32,
     /// The virtual registers that it defines, such as `%5`.
     pub defines: Vec<String>,
+    /// What is live before it, in the last snapshot, if registers have been allocated by then.
+    pub pressure: Option<Pressure>,
+    /// Set in the same snapshot, for an instruction that does none of the program's own work.
+    pub overhead: Option<Overhead>,
+}
+
+/// Why code has an instruction that its source did not ask for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Overhead {
+    /// It saves a register to the stack or to a lane, or restores it.
+    Spill,
+    /// It is part of a loop that serves lanes with different values one after another.
+    Waterfall,
+    /// It waits for memory.
+    Wait,
+}
+
+/// A line of the input.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct InputLine {
+    /// Without its indentation.
+    pub text: String,
+    /// `file:line:column` in the program's source, if there is debug information.
+    pub source_location: Option<String>,
 }
 
 /// A function between two passes.
@@ -57,7 +90,9 @@ pub struct Explanation {
     pub function: String,
     /// The GPU that it is for.
     pub gpu: String,
-    /// The input, and then the result of each pass up to one that failed.
+    /// The lines that its instructions and remarks come from, by their numbers.
+    pub input: BTreeMap<u32, InputLine>,
+    /// The generic MIR that the input is or has become, and then the result of each pass up to one that failed.
     pub stages: Vec<Snapshot>,
     /// Every rule applied, cost and failure, ordered by the input's lines.
     pub remarks: Vec<Remark>,
@@ -109,13 +144,57 @@ fn snapshot(name: &'static str, function: &Function, tables: &Tables) -> Snapsho
             .filter_map(|result| result.reg())
             .map(|reg| operand_text(function, tables, reg.into()))
             .collect(),
+        pressure: None,
+        overhead: None,
     };
     let blocks = function.layout.iter().enumerate().map(|(position, block)| {
-        [Line { text: format!("bb.{position}:"), origin: 0, defines: Vec::new() }]
+        [Line { text: format!("bb.{position}:"), origin: 0, defines: Vec::new(), pressure: None, overhead: None }]
             .into_iter()
             .chain(function[*block].insts.iter().map(line))
     });
     Snapshot { name, lines: blocks.flatten().collect() }
+}
+
+/// Tells overhead from the program's own instructions.
+struct Overheads {
+    before_allocation: FxHashSet<InstId>,
+    waterfall_lines: FxHashSet<u32>,
+}
+
+impl Overheads {
+    fn of(&self, function: &Function, tables: &Tables, inst: InstId) -> Option<Overhead> {
+        let opcode = function[inst].opcode;
+        let is_private = function.memory_of(inst).iter().any(|memory| constant::PRIVATE_SPACE == memory.space.into());
+        let may_spill = is_private || matches!(opcode, op::V_READLANE_B32 | op::V_WRITELANE_B32);
+        if may_spill && !self.before_allocation.contains(&inst) {
+            Some(Overhead::Spill)
+        } else if tables.sets_of(opcode).intersects(set::COUNTER_WAITS) {
+            Some(Overhead::Wait)
+        } else {
+            self.waterfall_lines.contains(&function[inst].line).then_some(Overhead::Waterfall)
+        }
+    }
+
+    /// `snapshot` is that of the allocated `function`.
+    fn annotate(&self, snapshot: &mut Snapshot, function: &Function, tables: &Tables) {
+        let (mut lines, mut pressures) = (snapshot.lines.iter_mut(), pressure::pressures(function).into_iter());
+        for &block in &function.layout {
+            let _label = lines.next();
+            for (&inst, line) in function[block].insts.iter().zip(&mut lines) {
+                (line.pressure, line.overhead) = (pressures.next(), self.of(function, tables, inst));
+            }
+        }
+    }
+}
+
+fn input_lines(input: &Input<'_>, explanation: &Explanation) -> BTreeMap<u32, InputLine> {
+    let origins = explanation.stages.iter().flat_map(|stage| &stage.lines).map(|line| line.origin);
+    let numbers: BTreeSet<u32> = origins.chain(explanation.remarks.iter().map(|remark| remark.line)).collect();
+    let line = |number: u32| {
+        let (text, _) = input.line(number)?;
+        Some((number, InputLine { text: text.trim().to_owned(), source_location: input.source_location(text) }))
+    };
+    numbers.into_iter().filter_map(line).collect()
 }
 
 fn links(function: &Function, tables: &Tables, cfg: &Cfg, divergence: &Divergence) -> FxHashMap<VReg, Link> {
@@ -141,11 +220,13 @@ impl Selector {
     pub fn explain(&self, name: &str, text: &str, only: Option<&str>) -> Result<Vec<Explanation>, Error> {
         let recorder =
             Selector { options: Options { remark_on_success: true, ..self.options.clone() }, ..self.clone() };
-        let (input, mut explanations) = (self.open(name, text, Purpose::Selection, Need::Speed)?, Vec::new());
+        let (input, mut explanations) = (recorder.open(name, text, Purpose::Selection, Need::Speed)?, Vec::new());
         for index in 0..input.function_count() {
             let (function, cfg) = self.read_function(&input, index)?;
             if only.is_none_or(|wanted| function.name == wanted) {
-                let mut explanation = recorder.follow(function, &cfg)?;
+                let translated = input.events.get(&function.info.symbol).map_or(&[][..], Vec::as_slice);
+                let mut explanation = recorder.follow(function, &cfg, translated)?;
+                explanation.input = input_lines(&input, &explanation);
                 input.locate(&mut explanation.remarks);
                 explanations.push(explanation);
             }
@@ -153,20 +234,35 @@ impl Selector {
         Ok(explanations)
     }
 
-    fn follow(&self, mut function: Function, cfg: &Cfg) -> Result<Explanation, Error> {
+    /// `translated` tells what the front end has done to the function.
+    fn follow(&self, mut function: Function, cfg: &Cfg, translated: &[Event]) -> Result<Explanation, Error> {
         let target = self.subtarget(&function)?;
         let divergence = Divergence::analyze(&mut function, &target, cfg);
         let links = links(&function, &self.tables, cfg, &divergence);
         let registers = links.keys().map(|reg| (operand_text(&function, &self.tables, (*reg).into()), *reg)).collect();
         let mut stages = vec![snapshot("input", &function, &self.tables)];
-        let mut remarks = Vec::new();
+        let reporter = self.reporter(&function, &target);
+        let mut remarks: Vec<Remark> = translated.iter().map(|event| reporter.event(event.clone())).collect();
+        let mut before_allocation = FxHashSet::default();
         for pass in &self.options.passes {
             let Selection { function: next, remarks: own, .. } = self.run(&function, Cfg::new(&function), &[*pass])?;
             remarks.extend(own);
+            if next.progress.failed {
+                break;
+            }
+            if next.progress.allocated && !function.progress.allocated {
+                before_allocation.extend(function.insts.keys());
+            }
             function = next;
-            stages.extend((!function.progress.failed).then(|| snapshot(pass.name(), &function, &self.tables)));
+            stages.push(snapshot(pass.name(), &function, &self.tables));
         }
         remarks.sort_by_key(|remark| remark.line);
-        Ok(Explanation { function: function.name, gpu: target.gpu.to_owned(), stages, remarks, registers, links })
+        if let Some(last) = stages.last_mut().filter(|_| function.progress.allocated) {
+            let waterfalls = remarks.iter().filter(|remark| remark.name == "waterfall");
+            let waterfall_lines = waterfalls.map(|remark| remark.line).collect();
+            Overheads { before_allocation, waterfall_lines }.annotate(last, &function, &self.tables);
+        }
+        let (gpu, input) = (target.gpu.to_owned(), BTreeMap::new());
+        Ok(Explanation { function: function.name, gpu, input, stages, remarks, registers, links })
     }
 }
