@@ -12,9 +12,11 @@ mod inline_assembly;
 mod layout;
 mod memory_model;
 mod mode;
+mod pair;
 mod physical;
 pub mod pseudos;
 pub mod regalloc;
+mod schedule;
 mod shrink;
 pub mod sink;
 mod timing;
@@ -43,7 +45,7 @@ pub const PASSES: &[BackPass] = &[
     BackPass { name: "si-fold-operands", optimizes: false, run: fold::run },
     BackPass { name: "machine-cse", optimizes: true, run: fold::numbering::run },
     // Scheduling.
-
+    BackPass { name: "machine-scheduler", optimizes: true, run: schedule::run },
     // Control flow.
     BackPass { name: "si-lower-control-flow", optimizes: false, run: exec::lower::run },
     // Allocation.
@@ -58,6 +60,7 @@ pub const PASSES: &[BackPass] = &[
     BackPass { name: "drop-jumps", optimizes: false, run: layout::drop_jumps },
     // Shorter forms.
     BackPass { name: "si-shrink-instructions", optimizes: true, run: shrink::run },
+    BackPass { name: "gcn-create-vopd", optimizes: true, run: pair::run },
     // Inline assembly.
     BackPass { name: "assemble-inline", optimizes: false, run: inline_assembly::run },
     // Memory model and waits.

@@ -73,7 +73,6 @@ pub struct OtherKeys {
 
 /// What the passes around register allocation tell each other.
 #[derive(Clone, Debug, Default)]
-#[expect(dead_code)]
 pub struct RegisterPlan {
     /// The occupancy that the code was scheduled for, if it was.
     pub waves: Option<u32>,

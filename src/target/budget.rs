@@ -1,4 +1,3 @@
-#![expect(dead_code)]
 //! The registers that a function may use, and what they cost in occupancy.
 
 use super::Subtarget;
