@@ -61,6 +61,15 @@ pub struct Whereabouts {
     pub store: Store,
 }
 
+/// The first time that a value has had to do without a register.
+#[derive(Clone, Copy, Debug)]
+pub struct Eviction {
+    pub value: Value,
+    pub at: Position,
+    /// How many registers its file has.
+    pub available: u32,
+}
+
 #[derive(Debug, Default)]
 pub struct Assignment {
     pub values: Vec<Whereabouts>,
@@ -69,7 +78,7 @@ pub struct Assignment {
     /// Each goes into a new block.
     pub edge_edits: Vec<Edit<Edge>>,
     pub used: [RegisterSet; File::COUNT],
-    pub has_spills: bool,
+    pub evictions: Vec<Eviction>,
     uses: OnceCell<Groups<Position>>,
 }
 

@@ -105,7 +105,7 @@ impl Scan<'_> {
     fn find_home(&mut self, phi: Value) {
         match self.spare_register(phi, self.limits.general - self.locked, RegisterSet::EMPTY) {
             Some(register) => self.set_home(phi, register),
-            None => (self.out.values[phi.index()].store, self.out.has_spills) = (Store::OnEdges, true),
+            None => self.spill(phi, Store::OnEdges),
         }
     }
 
@@ -132,7 +132,7 @@ impl Scan<'_> {
     fn relieve_loop(&mut self) -> bool {
         let capacity = self.limits.general.len();
         let cycle = self.cfg.cycle_of(self.block).map(|cycle| &self.cfg.cycles[cycle as usize]);
-        let is_tight = self.out.has_spills || self.ranges.most[self.file as usize] > capacity;
+        let is_tight = !self.out.evictions.is_empty() || self.ranges.most[self.file as usize] > capacity;
         let Some(cycle) = cycle.filter(|_| is_tight) else { return false };
         let in_blocks = &self.ranges.in_block[cycle.header as usize..=cycle.last as usize];
         let mut pressure = in_blocks.iter().map(|pressure| pressure[self.file as usize]).max().unwrap_or(0);

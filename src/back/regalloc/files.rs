@@ -3,11 +3,12 @@
 //! SGPRs come first, since they spill to lanes of VGPRs, and the VGPRs last, with what is left.
 
 use super::Problem;
+use super::assignment::Place;
 use super::limits::{Limits, Occupancy};
 use super::scan::{NoRoom, Scan};
 use super::set::{REGISTERS, Register, RegisterSet, VCC, numbered};
 use super::slots::SpillSlots;
-use crate::back::values::File;
+use crate::back::values::{File, Value};
 use crate::mir::{FunctionInfo, RegisterMask};
 use crate::tables::PhysReg;
 use crate::tables::builtin::{condition, setting};
@@ -30,6 +31,13 @@ pub struct Files {
     pub spill_agprs: Vec<Register>,
     pub temporary_sgprs: Register,
     pub temporary_vgpr: Option<Register>,
+}
+
+impl Files {
+    pub fn is_in_agpr(&self, spilled: Value) -> bool {
+        let slot = self.vector_slots.numbers.get(&Place::Memory(spilled));
+        slot.is_some_and(|slot| (*slot as usize) < self.spill_agprs.len())
+    }
 }
 
 pub enum Shortage {

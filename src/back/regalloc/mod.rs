@@ -19,6 +19,7 @@ mod files;
 mod limits;
 mod operands;
 mod ranges;
+mod remarks;
 mod rewrite;
 mod room;
 mod scan;
@@ -51,7 +52,7 @@ struct Problem<'a> {
     out: Assignment,
 }
 
-pub fn run(function: &mut Function, context: Context<'_>, _: &mut Log) -> Result<(), Refusal> {
+pub fn run(function: &mut Function, context: Context<'_>, log: &mut Log) -> Result<(), Refusal> {
     if function.progress.allocated {
         return Ok(());
     }
@@ -67,6 +68,9 @@ pub fn run(function: &mut Function, context: Context<'_>, _: &mut Log) -> Result
     let sharing = Sharing::new(&function.info, target, code.preserves);
     let mut problem = Problem { code, cfg, ranges, webs, out };
     let files = sharing.scan_all(&mut problem).map_err(|shortage| refusal(shortage, &problem.code))?;
+    if let Some(events) = &mut log.events {
+        events.extend(remarks::remarks(function, &problem, &files));
+    }
     let first_object = function.info.frame.next_index();
     rewrite::rewrite(function, target, &mut problem, &files);
     record(&mut function.info.registers, &problem, &files, first_object);

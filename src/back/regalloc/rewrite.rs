@@ -54,7 +54,7 @@ fn stores(Problem { code, ranges, out, .. }: &Problem<'_>) -> Vec<Edit<Position>
             transfer: Transfer::Copy { to: Place::Memory(value), from: Place::Register(home.into()) },
         })
     };
-    (0..out.values.len() as u32).filter(|_| out.has_spills).map(Value).filter_map(store).collect()
+    out.evictions.iter().filter_map(|eviction| store(eviction.value)).collect()
 }
 
 impl Rewriter<'_> {

@@ -1,6 +1,6 @@
 //! Walks the blocks in order, and keeps track of what each register of one file holds.
 
-use super::assignment::{Assignment, Edit, Place, Store, Transfer};
+use super::assignment::{Assignment, Edit, Eviction, Place, Store, Transfer};
 use super::code::{Code, Position};
 use super::limits::Limits;
 use super::ranges::Ranges;
@@ -184,12 +184,17 @@ impl<'a> Scan<'a> {
     /// Takes a live value out of its register.
     pub fn evict(&mut self, register: Register) {
         let value = self.holders[register as usize];
-        let store = &mut self.out.values[value.index()].store;
-        if *store == Store::Never && self.code.values[value].constant.is_none() {
-            *store = Store::AtDefinition;
+        if self.code.values[value].constant.is_none() {
+            self.spill(value, Store::AtDefinition);
         }
-        self.out.has_spills = true;
         self.release(register);
+    }
+
+    pub fn spill(&mut self, value: Value, store: Store) {
+        if self.out.values[value.index()].store == Store::Never {
+            self.out.values[value.index()].store = store;
+            self.out.evictions.push(Eviction { value, at: self.now, available: self.limits.general.len() });
+        }
     }
 
     /// Copies a value to a register that holds none. If it `moves`, that is its register from now on.

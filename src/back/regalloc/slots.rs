@@ -34,9 +34,9 @@ impl SpillSlots {
         slots.count = slots.numbers.len() as u32;
 
         let mut spilled: Vec<(Position, Position, u32)> = Vec::new();
-        for value in (0..out.values.len() as u32).map(Value).filter(|_| out.has_spills) {
+        for value in out.evictions.iter().map(|eviction| eviction.value) {
             let (store, range) = (out.values[value.index()].store, ranges[value]);
-            if store != Store::Never && is_included(code.values[value].file) {
+            if is_included(code.values[value].file) {
                 // A phi in memory is written at the end of each predecessor.
                 let edges = cfg.predecessors.of(code.values[value].block).iter().filter(|_| store == Store::OnEdges);
                 let writes = edges.map(|from| code.blocks[*from as usize].last());
