@@ -63,6 +63,7 @@ impl Lowering<'_> {
                 self.b.inherit_from(inst);
                 self.add(Move { to, from, flags });
             }
+            (op::FREEZE, _) => {}
             (op::SI_SPILL_S32_SAVE, &[Operand::Phys { reg, .. }, Operand::Frame { index, .. }, ..]) => {
                 let (vgpr, lane) = self.lane_of(inst, index)?;
                 self.b.emit(op::V_WRITELANE_B32, ops![vgpr], ops![reg, lane, vgpr]);

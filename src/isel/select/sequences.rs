@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::engine::{Build, Rewriter};
+use crate::engine::{Build, Rewriter, Site};
 use crate::mir::{Operand, RegFlags, VReg, ops};
 use crate::tables::Opcode;
 use crate::tables::builtin::op;
@@ -94,4 +94,35 @@ pub fn end_carries(cx: &mut Rewriter<'_>, sum: VReg) -> Option<()> {
         cx.f.set_operand(addition, index, carry.with_flags(carry.flags().union(mark)));
     }
     Some(())
+}
+
+/// Looks through the instructions that only move bits, and says yes where that would take long.
+pub fn may_be_undefined(cx: &Site<'_>, x: VReg) -> bool {
+    const MOST_VISITS: usize = 128;
+    let mut pending: SmallVec<[VReg; 8]> = smallvec::smallvec![x];
+    for _ in 0..MOST_VISITS {
+        let Some(reg) = pending.pop() else { return false };
+        match (cx.opcode_of(reg), cx.def(reg)) {
+            (op::G_IMPLICIT_DEF | op::IMPLICIT_DEF, _) | (_, None) => return true,
+            (op::G_ANYEXT, _) if cx.ty(reg).dwords() > 1 => return true,
+            (
+                op::G_BUILD_VECTOR
+                | op::G_BUILD_VECTOR_TRUNC
+                | op::G_MERGE_VALUES
+                | op::G_CONCAT_VECTORS
+                | op::G_UNMERGE_VALUES
+                | op::G_INSERT
+                | op::G_EXTRACT
+                | op::G_BITCAST
+                | op::G_PTRTOINT
+                | op::G_INTTOPTR
+                | op::G_TRUNC
+                | op::G_ANYEXT
+                | op::COPY,
+                Some(def),
+            ) => pending.extend(cx.f.inputs(def).iter().filter_map(|input| input.reg())),
+            _ => {}
+        }
+    }
+    true
 }

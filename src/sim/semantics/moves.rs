@@ -126,7 +126,7 @@ pub fn decode(name: &str) -> Option<Action> {
         |x: &Exec<'_, '_>, unit: u32| -> u32 { x.inputs.last().and_then(|at| at.int()).unwrap_or(0) as u32 * unit };
     let is_by_element = name.ends_with("SUBVECTOR");
     match name {
-        "COPY" | "G_FREEZE" | "G_CONSTANT_FOLD_BARRIER" | "G_BITCAST" => {
+        "COPY" | "FREEZE" | "G_FREEZE" | "G_CONSTANT_FOLD_BARRIER" | "G_BITCAST" => {
             once(|x| x.copy(x.results[0], x.inputs[0], x.wave.exec))
         }
         "IMPLICIT_DEF" | "G_IMPLICIT_DEF" => per_lane(|x, lane| spoil(x, lane, 0, x.bits(x.results[0]))),

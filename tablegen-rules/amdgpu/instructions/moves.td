@@ -1,5 +1,8 @@
 // What the register allocator moves values with.
 
+// Builds nothing, but makes its input have registers.
+def FREEZE : Machine<(outs Free:$dst), (ins Free:$old)>;
+
 def SI_SPILL_S32_SAVE : Salu<(outs), (ins sreg_32:$sdata, Free:$slot), properties = [MayStore]>;
 def SI_SPILL_S32_RESTORE : Salu<(outs sreg_32:$sdata), (ins Free:$slot), properties = [MayLoad]>;
 let Needs = [Gfx9Up] in

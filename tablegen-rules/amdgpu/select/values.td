@@ -3,6 +3,7 @@
 let Module = "isel::select::sequences" in {
   def copy_part : Action<nothing_t, (ins reg_t:$result, reg_t:$whole, int_t:$offset),
       "$result as a subregister of $whole">;
+  def may_be_undefined : Predicate<(ins reg_t:$x), "a part of $x may be undefined">;
   def copy_parts : Action<nothing_t, (ins reg_t:$whole), "each result as a subregister of $whole">;
   def sequence_inputs : Action<nothing_t, (ins reg_t:$result), "$result as a REG_SEQUENCE of the inputs">;
   def insert_part : Action<nothing_t, (ins reg_t:$result, reg_t:$whole, reg_t:$part, int_t:$offset),
@@ -59,6 +60,8 @@ def select_scalar_to_mask : Selects<[G_AMDGPU_COPY_VCC_SCC], [
   Do<[], (V_CMP_NE_U32_e64 0, $a)>,
 ]>;
 
+// The allocator gives an undefined dword any register, and another one for each use.
+def select_freeze : Selects<[G_FREEZE], [Do<[], (FREEZE $a), [OwnBackEnd], [(may_be_undefined $a)]>]>;
 def select_as_copy : Selects<[G_FREEZE, G_CONSTANT_FOLD_BARRIER, G_ASSERT_SEXT, G_ASSERT_ZEXT, G_ASSERT_ALIGN,
                               G_BITCAST, G_PTRTOINT, G_INTTOPTR], [Do<[], (COPY $a)>]>;
 

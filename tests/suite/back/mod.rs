@@ -1,5 +1,6 @@
 //! The passes after selection, and the code objects.
 
+mod allocation;
 mod hazards;
 mod memory_model;
 mod simulator;
