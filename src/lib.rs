@@ -1,6 +1,19 @@
-//! A rule-driven instruction selector for AMD GPUs, which reads and writes LLVM's MIR.
+//! A compiler for AMD GPUs around a rule-driven instruction selector. It reads LLVM IR and MIR, and has no LLVM inside.
 //!
-//! A [`Selector`] takes a generic [`Function`], from its [`Builder`] or from text, to the GPU's instructions in
+//! [`Selector::compile`] gives a code object that a runtime can load, and what it must know to launch each kernel:
+//!
+//! ```
+//! use wavesel::{FileType, Options, Selector};
+//!
+//! let selector = Selector::new(&Options::for_gpu("gfx1100"))?;
+//! let compiled = selector.compile("saxpy.ll", include_str!("../examples/saxpy.ll"), FileType::Loadable)?;
+//! assert!(compiled.bytes.starts_with(b"\x7fELF"));
+//! let second = &compiled.kernels[0].arguments[1];
+//! assert_eq!((second.name.as_str(), second.offset), ("x", 8));
+//! # Ok::<(), wavesel::Error>(())
+//! ```
+//!
+//! [`Selector::select`] takes a generic [`Function`], from its [`Builder`] or from text, to the GPU's instructions in
 //! register classes. Where no rule matches, a [`Remark`] says why.
 //!
 //! ```
@@ -22,7 +35,7 @@
 //! # Ok::<(), wavesel::Error>(())
 //! ```
 //!
-//! [`Selector::process`] does the same for a whole MIR file, as the `wavesel` command does:
+//! [`Selector::process`] does the same for a whole MIR file:
 //!
 //! ```
 //! # let selector = wavesel::Selector::new(&wavesel::Options::for_gpu("gfx1100"))?;
@@ -50,6 +63,7 @@ pub use builder::{
     MemoryOrder, Module, ModuleBuilder, NoWrap, Reduction, Scope, Symbol, Value, Variable,
 };
 pub use driver::catalog::{ClassInfo, InstructionInfo, RuleInfo};
+pub use driver::compile::{Compiled, FileType};
 pub use driver::explanation::{Explanation, InputLine, Line, Overhead, Pressure, Snapshot};
 pub use driver::file::Output;
 pub use driver::options::{BackEndPass, Error, Language, Options, Pass, RuleFile};
@@ -57,6 +71,7 @@ pub use driver::remark::{InputPlace, Remark, RemarkKind, RuleNote};
 pub use driver::selector::{Selection, Selector};
 pub use driver::simulation::{Checked, Mismatch, Verdict};
 pub use driver::view::{Instruction, Operand, Register};
+pub use emit::{ArgumentInfo, KernelInfo, OccupancyLimit};
 pub use mir::{CallingConvention, Function};
 pub use sim::{CheckOptions, Dispatch, KernelArgument};
 pub use tables::Stage;

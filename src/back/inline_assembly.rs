@@ -10,6 +10,7 @@ use crate::engine::{Build, Context, Log, MirBuilder, Refusal};
 use crate::mir::module::unescape;
 use crate::mir::{Function, InstId, Operand};
 use crate::tables::builtin::op;
+use crate::tables::{PhysReg, RegFile};
 use crate::target::Subtarget;
 
 pub fn run(function: &mut Function, context: Context<'_>, _: &mut Log) -> Result<(), Refusal> {
@@ -38,7 +39,12 @@ fn expand(b: &mut MirBuilder<'_>, inst: InstId) -> Result<(), String> {
     let text = quoted.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(quoted);
     let text = String::from_utf8_lossy(&unescape(text)).into_owned();
     let arguments = arguments(operands);
+    let clobbered = clobbered_registers(operands);
     b.inherit_from(inst);
+    // No instruction need name them, and the wave must have them all the same.
+    for reg in clobbered {
+        b.emit(op::IMPLICIT_DEF, &[reg.into()], &[]);
+    }
     for (index, template) in text.lines().enumerate() {
         let at = |line: &str, cause: String| {
             format!("line {} of this inline assembly, `{}`: {cause}", index + 1, line.trim())
@@ -55,14 +61,25 @@ fn expand(b: &mut MirBuilder<'_>, inst: InstId) -> Result<(), String> {
     Ok(())
 }
 
-/// What `$0`, `$1` and so on stand for. After the text and its flags, each has a word that counts its operands.
-fn arguments(operands: &[Operand]) -> Vec<Operand> {
-    let (mut arguments, mut rest) = (Vec::new(), operands.get(2..).unwrap_or_default());
-    while let [Operand::Imm(word), following @ ..] = rest {
-        arguments.push(following.first().copied().unwrap_or_default());
+/// After the text and its flags come groups of operands, each led by a word with its kind and its length.
+fn groups(operands: &[Operand]) -> impl Iterator<Item = (i64, Operand)> {
+    let mut rest = operands.get(2..).unwrap_or_default();
+    std::iter::from_fn(move || {
+        let [Operand::Imm(word), following @ ..] = rest else { return None };
         rest = following.get((word >> 3 & 0x1fff) as usize..).unwrap_or_default();
-    }
-    arguments
+        Some((word & 7, following.first().copied().unwrap_or_default()))
+    })
+}
+
+/// What `$0`, `$1` and so on stand for.
+fn arguments(operands: &[Operand]) -> Vec<Operand> {
+    groups(operands).map(|(_, first)| first).collect()
+}
+
+fn clobbered_registers(operands: &[Operand]) -> Vec<PhysReg> {
+    const CLOBBER: i64 = 4;
+    let registers = groups(operands).filter(|(kind, _)| *kind == CLOBBER).filter_map(|(_, first)| first.phys());
+    registers.filter(|reg| reg.file != RegFile::Named).collect()
 }
 
 /// The line with its operands spelled out. `${0:c}` is a number in decimal, and `${0:n}` its negation.

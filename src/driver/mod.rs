@@ -1,6 +1,7 @@
 //! Options, the list of passes, files and threads, remarks and explanations.
 
 pub mod catalog;
+pub mod compile;
 pub mod explanation;
 pub mod file;
 mod input;
@@ -8,6 +9,7 @@ mod natives;
 pub mod options;
 mod parallel;
 pub mod remark;
+mod resource_usage;
 pub mod selector;
 pub mod simulation;
 mod translate;

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::back;
+use crate::driver::remark::{Remark, RemarkKind};
 use crate::front::llvm;
 use crate::tables::source::SourceError;
 
@@ -139,6 +140,8 @@ pub struct Options {
     pub simplify: bool,
     /// Whether to make remarks on rules applied and on costs too, which is slower.
     pub remark_on_success: bool,
+    /// Whether `Selector::compile` gives the assembly beside an object.
+    pub keep_assembly: bool,
     /// How many threads share the functions of one file. The output does not depend on it. 1 by default.
     pub threads: usize,
     /// Rules of the caller's own.
@@ -158,6 +161,7 @@ impl Default for Options {
             verify: false,
             simplify: false,
             remark_on_success: false,
+            keep_assembly: false,
             threads: 1,
             rules: Vec::new(),
         }
@@ -171,19 +175,29 @@ impl Options {
     }
 }
 
-/// Why wavesel could not do what it was asked. An instruction without a rule is a `Remark` instead.
+/// Why wavesel could not do what it was asked. In MIR output, an instruction without a rule is a `Remark` instead.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// IR, MIR or a rule file has a mistake.
     #[error(transparent)]
     Source(#[from] SourceError),
-    /// The triple or the GPU is not one of AMD's.
+    /// The triple or the GPU is not one of AMD's, or not one that wavesel can do this for.
     #[error("{0}")]
     Target(String),
     /// No instruction or intrinsic has the name that was asked for.
     #[error("{0}")]
     UnknownOpcode(String),
+    /// Some functions could not be compiled, so there is no machine code.
+    #[error("{}", failures(remarks))]
+    #[non_exhaustive]
+    Compilation {
+        /// The remarks of all functions. Those of the kind `Missed` tell why.
+        remarks: Vec<Remark>,
+    },
+    /// The functions do not make a code object: a symbol is undefined, say, or a kernel needs too much LDS.
+    #[error("{0}")]
+    Object(String),
     /// The writer that `Selector::process_to` was given has failed.
     #[error("{cause}")]
     #[non_exhaustive]
@@ -222,6 +236,11 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
+}
+
+fn failures(remarks: &[Remark]) -> String {
+    let missed = remarks.iter().filter(|remark| remark.kind == RemarkKind::Missed);
+    missed.map(Remark::to_string).collect::<Vec<_>>().join("\n")
 }
 
 impl Error {

@@ -257,7 +257,11 @@ impl Reporter<'_> {
 impl fmt::Display for Remark {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let location = self.source_location.as_deref().unwrap_or("<unknown>:0:0");
-        write!(out, "remark: {location}: {} (in function: {})", self.message, self.function)?;
+        write!(out, "remark: {location}: {}", self.message)?;
+        // The first line of that report names the kernel.
+        if self.pass != super::resource_usage::PASS {
+            write!(out, " (in function: {})", self.function)?;
+        }
         if let Some(InputPlace { file, column, text }) = self.input.as_ref().filter(|_| self.kind != RemarkKind::Passed)
         {
             let margin = " ".repeat(self.line.to_string().len());

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use crate::analysis::{Cfg, CfgCache, Divergence, uniformity_report};
@@ -30,6 +31,8 @@ pub struct Selector {
     pub(crate) options: Options,
     /// A hash of the caller's own rules; 0 without any.
     pub(crate) rule_set: u64,
+    /// The one that `compile` works with, made when it is first needed.
+    pub(crate) compiler: OnceLock<Box<Selector>>,
 }
 
 /// What became of one function.
@@ -103,7 +106,7 @@ impl Selector {
         };
         let rule_set =
             options.rules.iter().fold(0, |hash, file| rustc_hash::FxBuildHasher.hash_one((hash, &file.text)) | 1);
-        Selector { tables, choice, options, rule_set }
+        Selector { tables, choice, options, rule_set, compiler: OnceLock::new() }
     }
 
     /// Runs the passes on a copy of `function`.

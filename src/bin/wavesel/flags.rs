@@ -115,7 +115,7 @@ pub fn target() -> impl Iterator<Item = Arg> {
 /// The names of the passes in their order, each with the pass that does its work.
 fn pipeline() -> impl Iterator<Item = (&'static str, Option<Pass>)> {
     let back_end = Pass::all().filter(|pass| matches!(pass, Pass::BackEnd(_)));
-    LLC_PASSES.into_iter().chain(back_end.map(|pass| (pass.name(), Some(pass)))).chain([("branch-relaxation", None)])
+    LLC_PASSES.into_iter().chain(back_end.map(|pass| (pass.name(), Some(pass))))
 }
 
 /// The names that `-run-pass` takes, besides `none`.

@@ -33,6 +33,7 @@ pub struct Streams<'a> {
 
 const EXAMPLES: &str = "\
 Examples:
+  wavesel -mcpu=gfx1100 kernel.ll -filetype=hsaco -o kernel.hsaco
   wavesel -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1030 generic.mir -o selected.mir
   wavesel -mcpu=gfx900 -run-pass=legalizer generic.mir
   wavesel explain -mcpu=gfx1100 generic.mir --register %7
@@ -42,7 +43,7 @@ Examples:
 Flags are spelled as llc's are, with one dash or two.";
 
 fn command() -> Command {
-    let about = "Selects AMD GPU instructions for generic machine IR";
+    let about = "Compiles LLVM IR and generic machine IR for AMD GPUs";
     let main = Command::new("wavesel").version(env!("CARGO_PKG_VERSION")).about(about).after_help(EXAMPLES);
     select::arguments(main.args_override_self(true).args_conflicts_with_subcommands(true)).subcommands([
         check::command(),

@@ -1,5 +1,5 @@
-; RUN: llc -mtriple=amdgcn-- -mcpu=gfx1030 -verify-machineinstrs -simplify-mir %s -o - | FileCheck -check-prefix=BARE %s
-; RUN: llc -mtriple=amdgcn-mesa-mesa3d -mcpu=gfx1030 -verify-machineinstrs -simplify-mir %s -o - | FileCheck -check-prefix=MESA %s
+; RUN: llc -mtriple=amdgcn-- -mcpu=gfx1030 -verify-machineinstrs -simplify-mir -stop-after=instruction-select %s -o - | FileCheck -check-prefix=BARE %s
+; RUN: llc -mtriple=amdgcn-mesa-mesa3d -mcpu=gfx1030 -verify-machineinstrs -simplify-mir -stop-after=instruction-select %s -o - | FileCheck -check-prefix=MESA %s
 
 ; With no runtime the sizes lie ahead of the kernel's arguments. A runtime has them in the dispatch packet.
 

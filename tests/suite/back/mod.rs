@@ -2,7 +2,9 @@
 
 mod allocation;
 mod hazards;
+mod loader;
 mod memory_model;
+mod objects;
 mod simulator;
 mod timing;
 mod waits;
