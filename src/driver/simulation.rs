@@ -140,7 +140,7 @@ impl Selector {
         Ok(Some(Selector::with_tables(self.tables.clone(), Options { passes, ..self.options.clone() })))
     }
 
-    fn code<'a>(&'a self, entry: &'a Function, callees: &'a [Function]) -> Result<Code<'a>, Error> {
+    pub(crate) fn code<'a>(&'a self, entry: &'a Function, callees: &'a [Function]) -> Result<Code<'a>, Error> {
         let with_target = |function: &'a Function| Ok(TargetFunction { function, target: self.subtarget(function)? });
         let callable = callees.iter().filter(|callee| !callee.info.is_entry);
         let callees = callable.map(with_target).collect::<Result<_, Error>>()?;

@@ -21,6 +21,8 @@ mod scratch;
 mod semantics;
 mod stage;
 mod symbols;
+#[cfg(test)]
+mod tests;
 mod trial;
 mod wave;
 

@@ -42,7 +42,10 @@ impl Stage {
     fn of_text(function: &Function) -> Stage {
         let is_unfinished = |inst: InstId| matches!(function[inst].opcode, op::COPY | op::SI_RETURN);
         let says_allocated = |keys: &OtherKeys| {
-            ["noVRegs: true", "isCalleeSavedInfoValid: true"].iter().any(|line| function.text(keys.text).contains(line))
+            let mut entries = function.text(keys.text).lines().filter_map(|line| line.split_once(':'));
+            entries.any(|(key, value)| {
+                matches!((key.trim(), value.trim()), ("noVRegs" | "isCalleeSavedInfoValid", "true"))
+            })
         };
         match function.regs.is_empty() && function.info.other_keys.iter().any(says_allocated) {
             true if function.all_insts().any(is_unfinished) => Stage::Allocated,

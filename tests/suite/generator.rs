@@ -264,16 +264,36 @@ fn emit(b: &mut Builder<'_>, ports: &std::cell::RefCell<Ports>, steps: &[Step], 
     values
 }
 
-pub fn build(selector: &Selector, steps: &[Step]) -> Function {
+/// How many values a program keeps to its end, and how many registers it gets.
+#[derive(Clone, Copy, Debug)]
+pub enum Pressure {
+    Low,
+    /// It has a few more live values than the fewest registers that a function can ask for, of either kind.
+    High,
+}
+
+pub fn build(selector: &Selector, steps: &[Step], pressure: Pressure) -> Function {
     let mut b = selector.kernel("random");
     let mut ports = Ports::new(&mut b);
-    let start = [true, false].map(|is_uniform| ports.read(&mut b, Ty::S32, is_uniform));
+    let mut start = Vec::from([true, false].map(|is_uniform| ports.read(&mut b, Ty::S32, is_uniform)));
+    let (unwritten, most_written) = match pressure {
+        Pressure::Low => (start.len(), 4),
+        Pressure::High => {
+            b.set_attribute("amdgpu-num-vgpr", "12");
+            b.set_attribute("amdgpu-num-sgpr", "24");
+            for ty in [Ty::scalar(128), Ty::S64, Ty::S16, Ty::vector(3, Ty::S32), Ty::S32] {
+                start.extend([true, false].map(|is_uniform| ports.read(&mut b, ty, is_uniform)));
+            }
+            (0, usize::MAX)
+        }
+    };
     let ports = ports.into();
-    emit(&mut b, &ports, steps, start.into())
+    let values = emit(&mut b, &ports, steps, start);
+    values
         .into_iter()
-        .skip(2)
+        .skip(unwritten)
         .rev()
-        .take(4)
+        .take(most_written)
         .for_each(|value| ports.borrow_mut().write(&mut b, value));
     b.finish().unwrap()
 }

@@ -71,9 +71,9 @@ impl Term {
         }
     }
 
-    /// A constant stands in every element.
+    /// A constant stands in every dword.
     fn element(self, x: &mut Exec<'_, '_>, lane: u32, at: u32) -> Element {
-        let bits = x.raw(self.operand, lane, if self.operand.int().is_some() { 0 } else { at }, self.kind.bits());
+        let bits = x.raw(self.operand, lane, if self.operand.int().is_some() { at % 32 } else { at }, self.kind.bits());
         Element { value: self.kind.decode(bits.value), is_defined: bits.is_defined() }
     }
 

@@ -94,3 +94,39 @@ fn faults_in_llcs_final_code_are_caught() {
     let smaller = code.replace("ldsSize:         16", "ldsSize: 12");
     assert_contains(&run_tour("gfx900", &smaller, &["-run-pass=none"]).err, "beyond the 12 bytes of LDS");
 }
+
+#[test]
+fn the_code_runs_after_each_pass() {
+    for gpu in ["gfx900", "gfx1100"] {
+        for pass in wavesel::Pass::all().skip(3) {
+            let ran = run_tour(gpu, TOUR, &["-verify-machineinstrs", &format!("-stop-after={}", pass.name())]);
+            assert_eq!((ran.out.as_str(), ran.err.as_str()), (RESULT, ""), "{gpu} {pass:?}");
+        }
+    }
+}
+
+#[test]
+fn a_check_catches_faults_in_final_code() {
+    let source = "define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in) {
+          %id = call i32 @llvm.amdgcn.workitem.id.x()
+          %from = getelementptr i32, ptr addrspace(1) %in, i32 %id
+          %value = load i32, ptr addrspace(1) %from
+          %square = mul i32 %value, %value
+          %to = getelementptr i32, ptr addrspace(1) %out, i32 %id
+          store i32 %square, ptr addrspace(1) %to
+          ret void
+        }";
+    let target = [TRIPLE, "-mcpu=gfx1030"];
+    let code = wavesel(&[&target[..], &["-stop-after=branch-relaxation"]].concat(), source).out;
+    let check = |code: &str| {
+        let file = tempfile::NamedTempFile::with_suffix(".mir").unwrap();
+        std::fs::write(file.path(), code).unwrap();
+        wavesel(&[&["check", "--against", file.path().to_str().unwrap()], &target[..]].concat(), source).out
+    };
+    assert_eq!(check(&code), "1 passed, 0 failed, 0 not checked\n");
+    assert_contains(&check(&without_last(&code, "S_WAITCNT ")), "before its load is awaited");
+
+    let product = code.lines().find(|line| line.contains("V_MUL_LO_U32")).unwrap();
+    let misplaced = format!("    $vgpr7 ={}", product.split_once('=').unwrap().1);
+    assert_contains(&check(&code.replace(product, &misplaced)), "FAILED k: global memory");
+}

@@ -160,10 +160,17 @@ fn what_cannot_be_run_is_an_error() {
     assert_stops(&with("%result = call i32 @elsewhere()", "declare i32 @elsewhere()"), "`@elsewhere`, whose code");
     let load = "%result = load i32, ptr addrspace(1) @elsewhere";
     assert_stops(&with(load, "@elsewhere = external addrspace(1) global i32"), "`@elsewhere`, whose value");
-    assert_stops(&with("%result = call i32 asm \"v_mov_b32 $0, 1\", \"=v\"()", ""), "v_mov_b32");
     assert_stops(&with("call void @llvm.trap()\n%result = add i32 %id, 1", ""), "a trap in `k`");
     let endless = "define i32 @f() {\n%x = call i32 @f()\n%y = add i32 %x, 1\nret i32 %y\n}";
     assert_stops(&with("%result = call i32 @f()", endless), "calls nest more than");
+}
+
+#[test]
+fn inline_assembly_runs_once_it_is_assembled() {
+    let module = kernel("", "%result = call i32 asm \"v_add_nc_u32 $0, 5, $1\", \"=v,v\"(i32 %id)");
+    assert_eq!(run_kernel("gfx1030", &module, &["--arg=u32[4]"]).out, "argument 1: 5 6 7 8\n");
+    let selected = run_kernel("gfx1030", &module, &["--arg=u32[4]", "-stop-after=instruction-select"]);
+    assert_contains(&selected.err, "v_add_nc_u32");
 }
 
 #[test]

@@ -16,6 +16,8 @@
 mod demands;
 mod operands;
 mod paths;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use crate::analysis::VerifyError;

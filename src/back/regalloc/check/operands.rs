@@ -48,8 +48,10 @@ impl Pair<'_> {
     }
 
     fn is_within_budget(&self, reg: PhysReg, budget: &Budget) -> bool {
-        let end = reg.index() + reg.bits().div_ceil(32);
+        let (info, end) = (&self.before.info, reg.index() + reg.bits().div_ceil(32));
         match reg.file {
+            // The calling convention has registers of its own, whatever the attributes ask for.
+            _ if info.frame.has_calls || !info.is_entry => true,
             RegFile::Sgpr => end <= budget.sgprs,
             RegFile::Vgpr => end <= budget.vgprs,
             RegFile::Agpr => end <= budget.agprs,
