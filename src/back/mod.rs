@@ -44,6 +44,7 @@ pub const PASSES: &[BackPass] = &[
     // Folding. The first halves the work of all that follow, so `-O0` has it too.
     BackPass { name: "si-fold-operands", optimizes: false, run: fold::run },
     BackPass { name: "machine-cse", optimizes: true, run: fold::numbering::run },
+    BackPass { name: "si-load-store-opt", optimizes: true, run: fold::accesses::run },
     // Scheduling.
     BackPass { name: "machine-scheduler", optimizes: true, run: schedule::run },
     // Control flow.

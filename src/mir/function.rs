@@ -349,6 +349,13 @@ impl Function {
         self.define_results(id, &inst);
     }
 
+    /// Moves an instruction that is in no block into the place of another, which it deletes.
+    pub(crate) fn replace_inst(&mut self, old: InstId, new: InstId) {
+        if let Some(inst) = self.insts.remove(new) {
+            self.rebuild(old, inst);
+        }
+    }
+
     #[inline]
     fn define_results(&mut self, id: InstId, inst: &Inst) {
         let results: &[Operand] = Span::new(inst.operands.start, inst.results.into()).of(&self.operands);

@@ -13,6 +13,31 @@ foreach width = ["32", "64"] in
     ["AND_B", "OR_B", "XOR_B", "ANDN2_B", "ORN2_B", "NAND_B", "NOR_B", "XNOR_B", "NOT_B", "LSHL_B", "LSHR_B", "ASHR_I",
      "BFE_U", "BFE_I"], !cast<Opcode>("S_"#stem#width))>;
 
+//===-- Accesses ------------------------------------------------------------===//
+
+// It leaves zeros in the high half of its result.
+def LoadsUnsignedHalf : Property;
+
+foreach load = high_half_loads in {
+  defvar whole = !if(!eq(load.Bits, 16), "USHORT", load.Flat);
+  defvar ds = "DS_READ_"#load.Ds;
+  defvar forms = [flat_form, global_form, global_saddr_form, scratch_form, scratch_saddr_form, scratch_svs_form];
+  def : Link<high_half_form, ds#"_gfx9", ds#"_D16_HI">;
+  foreach form = forms in
+    def : Link<high_half_form, form.Prefix#"_LOAD_"#whole#form.Suffix, form.Prefix#"_LOAD_"#load.Flat#"_D16_HI"#form.Suffix>;
+  if !eq(load.Generics[0], G_ZEXTLOAD) then
+    def : HaveProperty<LoadsUnsignedHalf, [!cast<Opcode>(ds#"_gfx9")] #
+                                          !foreach(form, forms, !cast<Opcode>(form.Prefix#"_LOAD_"#whole#form.Suffix))>;
+}
+
+foreach verb = ["DS_READ", "DS_WRITE"] in
+  foreach type = ["_B32_gfx9", "_B64_gfx9"] in {
+    def : Link<paired_form, verb#type, verb#"2"#type>;
+    def : Link<widely_paired_form, verb#type, verb#"2ST64"#type>;
+  }
+
+//===-- Limits --------------------------------------------------------------===//
+
 // To use a value again keeps its register busy. These many instructions after its last use it is computed anew, and
 // sooner if one move into a VGPR gives it.
 def reuse_distance : Setting<[], 2000>;

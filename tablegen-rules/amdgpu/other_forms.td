@@ -9,6 +9,11 @@ def literal_factor_form : Relation<3>;
 // With the last source in 16 bits of the instruction. Any other source of a result is in the result's register.
 def signed_immediate_form : Relation<4>;
 def unsigned_immediate_form : Relation<5>;
+// For a load: into the high half of the register that follows its other inputs.
+def high_half_form : Relation<6>;
+// For an access to the LDS: two of them, with offsets in elements; with offsets in runs of 64 elements.
+def paired_form : Relation<7>;
+def widely_paired_form : Relation<8>;
 
 class Link<Relation relation, string from, string to> : OtherForm<relation, !cast<Opcode>(from), !cast<Opcode>(to)>;
 

@@ -4,7 +4,8 @@ use smallvec::SmallVec;
 
 use super::Folder;
 use super::forms::MODIFIERS;
-use super::origins::{Content, Trace, bits_of};
+use super::origins::{Content, Trace};
+use crate::back::values::bits_of;
 use crate::engine::Build;
 use crate::isel::amdgpu::MOST_INLINE;
 use crate::isel::select::sources::inline_bits;

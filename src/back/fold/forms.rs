@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Folder;
 use super::origins::constant_of;
 use crate::engine::Build;
-use crate::mir::{Inst, InstId, Operand};
+use crate::mir::{InstId, Operand};
 use crate::tables::builtin::{class, condition, constant, op, operand, property};
 use crate::tables::{Bank, Opcode, OperandName};
 
@@ -85,9 +85,8 @@ impl Folder<'_> {
         let result = function.results(inst)[0];
         self.builder.inherit_from(inst);
         let new = self.builder.create(form, &[result], &inputs);
-        let row = Inst { flags: self.builder.f[inst].flags, ..self.builder.f[new] };
-        self.builder.f.insts.remove(new);
-        self.builder.f.rebuild(inst, row);
+        self.builder.f[new].flags = self.builder.f[inst].flags;
+        self.builder.f.replace_inst(inst, new);
         Some(())
     }
 

@@ -3,8 +3,8 @@
 //! A hoisted value holds a register throughout the loop. So each loop has an allowance of registers, which is less
 //! by as much as its phis already crowd the file.
 
-use super::origins::bits_of;
 use crate::analysis::{Cfg, Cycle, Rank};
+use crate::back::values::bits_of;
 use crate::mir::{Function, InstId, Operand, VReg};
 use crate::tables::builtin::{op, property, setting};
 use crate::tables::{Bank, PhysReg, SubReg, Tables};

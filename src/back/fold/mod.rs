@@ -4,14 +4,17 @@
 //! down gives their users the values themselves, and one walk up deletes what is left over. `numbering` then runs on
 //! the half of the instructions that remain.
 
+pub mod accesses;
 mod conditions;
 mod constants;
 mod dead;
 mod forms;
+mod half_loads;
 mod hoisting;
 pub mod numbering;
 mod operands;
 mod origins;
+mod pairs;
 
 use self::conditions::{Conditions, Outcome};
 use self::origins::Origins;

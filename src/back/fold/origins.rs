@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::back::values::bits_of;
 use crate::mir::{Flags, Function, InstId, Operand, VReg};
 use crate::tables::builtin::{op, property};
 use crate::tables::{SubReg, Tables};
@@ -38,11 +39,6 @@ pub struct Origins {
     /// By register: its run of `traces`, which is empty if an instruction computes it.
     runs: Vec<Range<u32>>,
     traces: Vec<Trace>,
-}
-
-/// The size of a register or of its part.
-pub fn bits_of(function: &Function, tables: &Tables, reg: VReg, part: SubReg) -> u32 {
-    if part.is_whole() { tables[function[reg].class].bits.into() } else { part.bits() }
 }
 
 impl Origins {

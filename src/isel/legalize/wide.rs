@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use crate::engine::known_bits::is_masked_zero;
 use crate::engine::{Build, Rewriter, Site};
-use crate::mir::{VReg, ops};
+use crate::mir::{FloatFormat, Operand, VReg, ops};
 use crate::tables::Opcode;
 use crate::tables::builtin::op;
 use crate::tables::{Predicate, Ty};
@@ -175,13 +175,26 @@ pub fn multiplied(cx: &mut Rewriter<'_>, x: VReg, y: VReg) -> Option<VReg> {
     Some(cx.join(cx.ty(x), &product))
 }
 
-/// Newton's method from a power of two, which has one bit right. Each step doubles that.
+/// Newton's method, from the float reciprocal of the leading dword. Each step doubles the bits that are right.
 pub fn reciprocal(cx: &mut Rewriter<'_>, y: VReg) -> VReg {
+    /// 2^63 * (1 - 2^-20), which keeps the estimate too low whichever way the floats are rounded.
+    const SCALE: Operand = Operand::Float(FloatFormat::Single, 0x5eff_fff0);
+    const RIGHT_BITS: u32 = 19;
     let ty = cx.ty(y);
     let minus_y = cx.build(op::G_SUB, ty, ops![0, y]);
     let zeros = cx.build(op::G_CTLZ_ZERO_UNDEF, Ty::S32, ops![y]);
-    let start = cx.build(op::G_SHL, ty, ops![1, zeros]);
-    (0..=ty.bits().next_power_of_two().ilog2()).fold(start, |estimate, _| {
+    let normalized = cx.build(op::G_SHL, ty, ops![y, zeros]);
+    let leading = cx.slice(normalized, ty.bits() - 32, Ty::S32);
+    let float = cx.build(op::G_UITOFP, Ty::S32, ops![leading]);
+    let inverse = cx.build(op::G_AMDGPU_RCP_IFLAG, Ty::S32, ops![float]);
+    let scaled = cx.build(op::G_FMUL, Ty::S32, ops![inverse, SCALE]);
+    let word = cx.build(op::G_FPTOUI, Ty::S32, ops![scaled]);
+    let mut limbs = Limbs::from_elem(cx.constant(Ty::S32, 0), ty.dwords() as usize - 1);
+    limbs.push(word);
+    let (at_top, excess) = (cx.join(ty, &limbs), cx.build(op::G_SUB, Ty::S32, ops![ty.bits() - 1, zeros]));
+    let start = cx.build(op::G_LSHR, ty, ops![at_top, excess]);
+    let steps = (ty.bits() + 2).div_ceil(RIGHT_BITS).next_power_of_two().ilog2();
+    (0..steps).fold(start, |estimate, _| {
         let error = cx.build(op::G_MUL, ty, ops![minus_y, estimate]);
         let correction = cx.build(op::G_UMULH, ty, ops![estimate, error]);
         cx.build(op::G_ADD, ty, ops![estimate, correction])

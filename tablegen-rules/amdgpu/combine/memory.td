@@ -9,6 +9,13 @@ def narrow_load_extends : Combines<[G_LOAD], [
 def load_signed : Combine<(s32 (G_SEXT_INREG (once (G_ZEXTLOAD $address)), $count)), (G_SEXTLOAD $address),
                           [(accesses $count)]>;
 
+// Four bytes as two pairs of halves, each of which its loads can join by themselves.
+def bytes_by_halves : Combine<
+  (s32 (G_OR (once (G_OR (once (G_OR $first, (once (G_SHL $second, 8)))), (once (G_SHL $third, 16)))),
+             (once (G_SHL $fourth, 24)))),
+  (G_OR (G_SHL (G_OR $second, (G_SHL $fourth, 16)), 8), (G_OR $first, (G_SHL $third, 16))),
+  [(known_unsigned $first, 8), (known_unsigned $second, 8)], [OwnBackEnd, Gfx9Up]>;
+
 // A variable in the LDS is at a constant address, which can be the offset of each access if it is added last.
 def add_constant_last : Combines<[G_PTR_ADD], [
   Rewrite<(DsPointer (G_PTR_ADD (imm $base), (imm $n))), (G_CONSTANT (plus $base, $n))>,

@@ -32,12 +32,13 @@ foreach load = high_half_loads in
 foreach store = narrow_stores in
   def DS_WRITE_#store.Ds#_D16_HI : NewerDs<(outs), (ins vgpr_32:$data0), [MayStore], [Gfx9Up]>;
 
-// Two accesses at once. Their offsets count elements.
-foreach width = [32, 64] in {
+// Two accesses at once. Their offsets count elements, or with ST64 runs of 64 elements.
+foreach width = [32, 64] in foreach stride = ["", "ST64"] in {
   defvar half = VgprTuple<width>.Class;
   defvar offsets = (ins Imm:$offset0, Imm:$offset1);
-  defm DS_READ2_B#width : DsForms<(outs VgprTuple<!mul(width, 2)>.Class:$vdst), (ins), [MayLoad], [], offsets>;
-  defm DS_WRITE2_B#width : DsForms<(outs), (ins half:$data0, half:$data1), [MayStore], [], offsets>;
+  defm DS_READ2#stride#_B#width
+      : DsForms<(outs VgprTuple<!mul(width, 2)>.Class:$vdst), (ins), [MayLoad], [], offsets>;
+  defm DS_WRITE2#stride#_B#width : DsForms<(outs), (ins half:$data0, half:$data1), [MayStore], [], offsets>;
 }
 
 defvar ds_atomic = [MayLoad, MayStore, Atomic, Divergent];

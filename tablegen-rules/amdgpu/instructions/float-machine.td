@@ -91,7 +91,7 @@ defm V_FMA : WithLiteral<[AnyOf<[Gfx940Insts, Gfx10Up]>], raising>;
 multiclass Mixed<Condition need, Environment environment> {
   defvar sources = [vs_32, vs_32, vs_32];
   def _MIX_F32 : FloatVop<vgpr_32, sources, [need], environment, (ins Opt:$clamp, Opt:$op_sel, Opt:$op_sel_hi)>;
-  def _MIXLO_F16 : FloatVop<vgpr_32, sources, [need, NoTrue16], environment,
+  def _MIXLO_F16 : FloatVop<vgpr_32, sources, [need], environment,
                             (ins Opt:$clamp, vgpr_32:$vdst_in, Opt:$op_sel, Opt:$op_sel_hi)>;
 }
 def MadMix : Named<"v_mad_mix, and a mode that flushes f16 denormals", [MadMixInsts, Not<F16F64Denormals>]>;

@@ -11,7 +11,18 @@ def select_fpext : Selects<[G_FPEXT], [
 
 class MixedToHalf<Opcode multiply_add, Opcode op> : Rewrite<
   (Vgpr16 (G_FPTRUNC (once (s32 (multiply_add (MixedSrc $xm, $x), (MixedSrc $ym, $y), (MixedSrc $zm, $z)))))),
-  (op $xm, $x, $ym, $y, $zm, $z, 0, (vgpr_32 (IMPLICIT_DEF)))>;
+  (op $xm, $x, $ym, $y, $zm, $z, 0, (vgpr_32 (IMPLICIT_DEF))), needs = [NoTrue16]>;
+
+// The product or the sum may be rounded only once.
+class ContractedToHalf<dag pattern, dag sources> : Rewrite<
+  (Vgpr16 (G_FPTRUNC (once (Vgpr32 pattern)):$wide)),
+  (G_TRUNC !con(sources, (V_FMA_MIXLO_F16 0, (vgpr_32 (IMPLICIT_DEF))))), [(def_flagged $wide, contract)]>;
+let Needs = [OwnBackEnd] in
+def select_contracted_fptrunc : Selects<[G_FPTRUNC], [
+  ContractedToHalf<(G_FMUL (MixedSrc $xm, $x), (MixedSrc $ym, $y)), (V_FMA_MIXLO_F16 $xm, $x, $ym, $y, mod_neg, 0)>,
+  ContractedToHalf<(G_FMA (MixedSrc $xm, $x), (MixedSrc $ym, $y), (MixedSrc $zm, $z)),
+                   (V_FMA_MIXLO_F16 $xm, $x, $ym, $y, $zm, $z)>,
+]>;
 
 def select_fptrunc : Selects<[G_FPTRUNC], [
   MixedToHalf<G_FMA, V_FMA_MIXLO_F16>,

@@ -1,6 +1,7 @@
 // Accesses to one half of a register.
 
 // With ECC on its registers, a GPU clears the other half.
+def LoadsHighHalf : AllOf<[Gfx9Up, Not<SramEcc>]>;
 def KeepsOtherHalf : Named<"16-bit loads that keep the other half of a register", [Gfx9Up, Not<SramEcc>, NoTrue16]>;
 
 class HighLoad<Opcode generic, Kind pointer, int width, dag emit, dag address, list<Condition> needs = []>

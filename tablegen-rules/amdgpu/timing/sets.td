@@ -42,7 +42,7 @@ def OtherLoads : SetOf<[Scratch, Global, BufferOrImage],
 let With = [MayStore] in
 def WritesGlobalMemory : SetOf<[Flat, Global, BufferOrImage], [LdsDma, Samples]>;
 // They name their result as an input too, but only to keep its other half.
-def HalfLoads : InstructionSet<["*_LOAD_*_D16*"]>;
+def HalfLoads : InstructionSet<["*_LOAD_*_D16*", "DS_READ_*_D16*"]>;
 def WideStores : InstructionSet<["*_STORE_DWORDX3*", "*_STORE_DWORDX4*", "*_STORE_FORMAT_XYZ*", "*_ATOMIC_CMPSWAP_X2*"]>;
 def FloatAtomics : InstructionSet<["*_ATOMIC_F*", "*_ATOMIC_*_F64*", "*_ATOMIC_*_F32*"]>;
 

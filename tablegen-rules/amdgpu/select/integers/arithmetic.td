@@ -60,6 +60,9 @@ foreach sign = both_signs in {
   defvar wide = letter#"64_"#letter#"32";
   def select_#sign.Lower#mad
       : Selects<[!cast<Opcode>("G_AMDGPU_MAD_"#wide)], [Do<[Vgpr64], (!cast<Opcode>("V_MAD_"#wide) $a, $b, $c)>]>;
+  // Where a 64-bit product is legal, it becomes this instruction only once it is known to be divergent.
+  def add_to_#sign.Lower#mad : Select<(Vgpr64 (G_ADD (once (InVgpr (!cast<Opcode>("G_AMDGPU_MAD_"#wide) $a, $b, 0))), $c)),
+                                     (!cast<Opcode>("V_MAD_"#wide) $a, $b, $c), needs = [OwnBackEnd]>;
   def select_#sign.Lower#_narrow_product : Selects<[!cast<Opcode>("G_AMDGPU_S_MUL_"#wide)], [
     Do<[Sgpr64], (!cast<Opcode>("S_MUL_"#wide#"_PSEUDO") $a, $b)>,
   ]>;
@@ -113,6 +116,11 @@ def select_three_operand_offset : Selects<[G_PTR_ADD], [
   Rewrite<(VectorWord (G_PTR_ADD (once (VectorWord (G_PTR_ADD $a, $b))), $c)), (V_ADD3_U32_e64 $a, $b, $c)>,
   Rewrite<(VectorWord (G_PTR_ADD $c, (InnerAdd $a, $b))), (V_ADD3_U32_e64 $a, $b, $c)>,
 ]>;
+
+// The bus carries only one of two scalar terms, and their sum costs less than a move.
+def v_add_of_two_scalars : Select<(Vgpr32 (G_ADD (InnerAdd Sgpr32:$a, Vgpr32:$b), Sgpr32:$c)),
+                                  (V_ADD_U32_e64 (S_ADD_I32 $a, $c), $b),
+                                  [(no (is_constant $a)), (no (is_constant $c))], [BeforeGfx10, OwnBackEnd]>;
 
 def select_three_operand_add : Selects<[G_ADD], [
   Rewrite<(Vgpr32 (G_ADD (InnerShl $a, $by), $c)), (V_LSHL_ADD_U32_e64 $a, $by, $c)>,

@@ -10,6 +10,10 @@ class CompareSelects<Comparison test, string name, string letter> : Selects<[G_I
 
 foreach name = ["EQ", "NE"] in {
   defvar test = !cast<Comparison>("int_"#!tolower(name));
+  // A compare of halves needs no mask.
+  def v_icmp_#!tolower(name)#_low_half : Select<
+    (Mask (G_ICMP test, (once (Vgpr32 (G_AND Vgpr32:$a, 0xffff))), (imm $n))),
+    (!cast<Opcode>("V_CMP_"#name#"_U16") (s16 (G_TRUNC $a)), $n), [(within $n, 0, 64)], [OwnBackEnd]>;
   def select_icmp_#!tolower(name) : CompareSelects<test, name, "U">;
   def s_icmp_#!tolower(name)#_64 : Select<(Sgpr32 (G_ICMP test, Size<64>:$a, $b)),
                                           (do (!cast<Opcode>("S_CMP_"#!subst("NE", "LG", name)#"_U64") $a, $b),
