@@ -3,6 +3,7 @@
 mod allocation;
 mod hazards;
 mod loader;
+mod lowering;
 mod memory_model;
 mod objects;
 mod simulator;
