@@ -38,7 +38,7 @@ pub fn rebuild<T: Copy>(
     let mut added_since_getpc: Option<i64> = None;
     for position in 0..=insts.len() {
         while let Some(insertion) = insertions.next_if(|insertion| insertion.position.min(body) <= position) {
-            insts.get(position).or(insts.last()).inspect(|inst| b.inherit_from(**inst));
+            insts.get(position).or(b.out.last()).copied().inspect(|inst| b.inherit_from(*inst));
             let before = b.out.len();
             build(b, insertion.what);
             added_since_getpc = added_since_getpc.map(|added| added + (b.out.len() - before) as i64);

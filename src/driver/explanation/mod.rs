@@ -13,6 +13,7 @@ use crate::driver::input::Input;
 use crate::driver::options::{Error, Options};
 use crate::driver::remark::Remark;
 use crate::driver::selector::{Selection, Selector};
+use crate::emit::syntax::{Names, write_inst};
 use crate::engine::Event;
 use crate::front::Need;
 use crate::front::llvm::Purpose;
@@ -20,6 +21,7 @@ use crate::mir::text::print::{inst_text, operand_text};
 use crate::mir::{Function, InstId, VReg};
 use crate::tables::Tables;
 use crate::tables::builtin::{constant, op, set};
+use crate::target::Subtarget;
 
 /// An instruction or a block's label.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,6 +37,8 @@ pub struct Line {
     pub pressure: Option<Pressure>,
     /// Set in the same snapshot, for an instruction that does none of the program's own work.
     pub overhead: Option<Overhead>,
+    /// In the same snapshot, the instruction as assembly, if it has an encoding.
+    pub assembly: Option<String>,
 }
 
 /// Why code has an instruction that its source did not ask for.
@@ -146,11 +150,19 @@ fn snapshot(name: &'static str, function: &Function, tables: &Tables) -> Snapsho
             .collect(),
         pressure: None,
         overhead: None,
+        assembly: None,
     };
     let blocks = function.layout.iter().enumerate().map(|(position, block)| {
-        [Line { text: format!("bb.{position}:"), origin: 0, defines: Vec::new(), pressure: None, overhead: None }]
-            .into_iter()
-            .chain(function[*block].insts.iter().map(line))
+        [Line {
+            text: format!("bb.{position}:"),
+            origin: 0,
+            defines: Vec::new(),
+            pressure: None,
+            overhead: None,
+            assembly: None,
+        }]
+        .into_iter()
+        .chain(function[*block].insts.iter().map(line))
     });
     Snapshot { name, lines: blocks.flatten().collect() }
 }
@@ -176,15 +188,23 @@ impl Overheads {
     }
 
     /// `snapshot` is that of the allocated `function`.
-    fn annotate(&self, snapshot: &mut Snapshot, function: &Function, tables: &Tables) {
+    fn annotate(&self, snapshot: &mut Snapshot, function: &Function, target: &Subtarget<'_>) {
         let (mut lines, mut pressures) = (snapshot.lines.iter_mut(), pressure::pressures(function).into_iter());
         for &block in &function.layout {
             let _label = lines.next();
             for (&inst, line) in function[block].insts.iter().zip(&mut lines) {
-                (line.pressure, line.overhead) = (pressures.next(), self.of(function, tables, inst));
+                (line.pressure, line.overhead) = (pressures.next(), self.of(function, target.tables, inst));
+                line.assembly = assembly(function, target, inst);
             }
         }
     }
+}
+
+fn assembly(function: &Function, target: &Subtarget<'_>, inst: InstId) -> Option<String> {
+    let symbol = |key: &str, out: &mut String| out.push_str(key.trim_start_matches('@'));
+    let mut text = String::new();
+    write_inst(Names { function, label: "bb.", symbol: &symbol }, target, inst, &mut text).ok()?;
+    Some(text).filter(|text| !text.is_empty())
 }
 
 fn input_lines(input: &Input<'_>, explanation: &Explanation) -> BTreeMap<u32, InputLine> {
@@ -260,7 +280,7 @@ impl Selector {
         if let Some(last) = stages.last_mut().filter(|_| function.progress.allocated) {
             let waterfalls = remarks.iter().filter(|remark| remark.name == "waterfall");
             let waterfall_lines = waterfalls.map(|remark| remark.line).collect();
-            Overheads { before_allocation, waterfall_lines }.annotate(last, &function, &self.tables);
+            Overheads { before_allocation, waterfall_lines }.annotate(last, &function, &target);
         }
         let (gpu, input) = (target.gpu.to_owned(), BTreeMap::new());
         Ok(Explanation { function: function.name, gpu, input, stages, remarks, registers, links })

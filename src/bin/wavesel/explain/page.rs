@@ -60,7 +60,11 @@ fn columns(function: &Explanation, is_ir: bool) -> Vec<Column<'_>> {
         let is_shown = is_short || index + 1 == stages.len() || stage.name == Pass::Select.name();
         let texts = |index: usize| stages[index].lines.iter().map(|line| &line.text);
         if is_shown || index == 0 || !texts(index).eq(texts(index - 1)) {
-            let name = if index == 0 { "irtranslator" } else { stage.name };
+            let name = match index {
+                0 => "irtranslator",
+                _ if stage.lines.iter().any(|line| line.assembly.is_some()) => "assembly",
+                _ => stage.name,
+            };
             columns.push(Column { name, is_shown, code: stage.lines.iter().map(|line| button(line, "")).collect() });
         }
     }
@@ -93,7 +97,7 @@ fn input_code(function: &Explanation, is_ir: bool) -> String {
 }
 
 fn button(line: &Line, attributes: &str) -> String {
-    let (origin, text) = (line.origin, escape(&line.text));
+    let (origin, text) = (line.origin, escape(line.assembly.as_ref().unwrap_or(&line.text)));
     if origin == 0 && text.ends_with(':') {
         return format!("<div class=\"block\">{text}</div>\n");
     }

@@ -43,12 +43,12 @@ fn write_note(note: &str, out: &mut dyn Write) -> io::Result<()> {
     note.lines().try_for_each(|line| writeln!(out, "  {line}"))
 }
 
-/// Of the back end's many passes, it shows the last, and those that change the instructions.
+/// Of the back end's many passes, it shows those that change the instructions, and then the final code.
 fn write_stages(function: &Explanation, lines: &[&[&Line]], out: &mut dyn Write) -> io::Result<()> {
     for (index, stage) in function.stages.iter().enumerate().skip(1) {
         let texts = |index: usize| lines[index].iter().map(|line| &line.text);
         let is_selection = Pass::PIPELINE.iter().any(|pass| pass.name() == stage.name);
-        if texts(index).eq(texts(index - 1)) && !is_selection && index + 1 < lines.len() {
+        if texts(index).eq(texts(index - 1)) && !is_selection {
             continue;
         }
         if lines[index].is_empty() {
@@ -56,12 +56,15 @@ fn write_stages(function: &Explanation, lines: &[&[&Line]], out: &mut dyn Write)
             continue;
         }
         writeln!(out, "  after {}:", stage.name)?;
-        for line in lines[index] {
-            match line.pressure {
-                Some(live) => writeln!(out, "    {}  ; {} VGPRs and {} SGPRs live", line.text, live.vgprs, live.sgprs)?,
-                None => writeln!(out, "    {}", line.text)?,
-            }
+        texts(index).try_for_each(|text| writeln!(out, "    {text}"))?;
+    }
+    let last = lines.last().into_iter().copied().flatten();
+    for (index, (line, live)) in last.filter_map(|line| Some((line, line.pressure?))).enumerate() {
+        if index == 0 {
+            writeln!(out, "  in the end:")?;
         }
+        let text = line.assembly.as_ref().unwrap_or(&line.text);
+        writeln!(out, "    {text:<48} ; {} VGPRs and {} SGPRs live", live.vgprs, live.sgprs)?;
     }
     Ok(())
 }

@@ -30,6 +30,7 @@ fn a_value_or_a_source_line_leads_to_final_instructions() {
     let by_value = explain("--value=product").out;
     assert_contains(&by_value, "line 5: %product = mul i32 %result, %x, !dbg !5\n  from kernels/caller.c:7:9\n");
     assert_contains(&by_value, "  after regalloc:\n    $vgpr0 = V_MUL_LO_U32_e64 $vgpr");
+    assert_contains(&by_value, "  in the end:\n    v_mul_lo_u32 v0, ");
     assert!(!by_value.contains("after block-placement"));
     assert_eq!(explain("--source=caller.c:7").out, by_value);
     assert_eq!(explain("--source=7").out, by_value);
