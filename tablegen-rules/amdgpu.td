@@ -32,6 +32,7 @@ include "amdgpu/instructions/masking_compares.td"
 include "amdgpu/instructions/moves.td"
 include "amdgpu/instructions/constraints.td"
 include "amdgpu/instructions/short.td"
+include "amdgpu/instructions/unselected.td"
 
 include "amdgpu/address_spaces.td"
 include "amdgpu/abi.td"

@@ -8,8 +8,8 @@ use slotmap::SecondaryMap;
 use crate::emit::encode::{self, MAX_INSTRUCTION_BYTES, branch_distance};
 use crate::engine::{Build, Context, Log, MirBuilder, Refusal};
 use crate::mir::{BlockId, Function, InstId, Operand, ops};
-use crate::tables::PhysReg;
 use crate::tables::builtin::{condition, constant, op, property};
+use crate::tables::{Opcode, PhysReg};
 use crate::target::Subtarget;
 
 /// No long jump adds more bytes.
@@ -170,7 +170,7 @@ impl Relaxer<'_> {
         self.jumps.push(LongJump { target, read_pc, add_low, add_high });
     }
 
-    fn add(&mut self, opcode: crate::tables::Opcode, results: &[Operand], inputs: &[Operand]) -> InstId {
+    fn add(&mut self, opcode: Opcode, results: &[Operand], inputs: &[Operand]) -> InstId {
         let inst = self.b.create(opcode, results, inputs);
         self.b.place(inst);
         inst

@@ -84,7 +84,7 @@ fn clobbered_registers(operands: &[Operand]) -> Vec<PhysReg> {
 
 /// The line with its operands spelled out. `${0:c}` is a number in decimal, and `${0:n}` its negation.
 fn substitute(target: &Subtarget<'_>, template: &str, arguments: &[Operand]) -> Result<String, String> {
-    let (mut line, mut rest) = (String::new(), template.split(';').next().unwrap_or_default());
+    let (mut line, mut rest) = (String::new(), assembler::without_comment(template));
     while let Some((before, after)) = rest.split_once('$') {
         line.push_str(before);
         let reference;

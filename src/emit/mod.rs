@@ -20,6 +20,8 @@ mod occupancy;
 mod resources;
 pub mod syntax;
 mod target_id;
+#[cfg(test)]
+mod tests;
 
 pub use assembly::label_prefix;
 pub use code_object::{CodeObject, EncodedFunction};

@@ -4,7 +4,6 @@ use super::Subtarget;
 use crate::tables::builtin::operand;
 use crate::tables::{Encoding, Layout, Opcode, OperandDef, SourceType};
 
-#[allow(dead_code)]
 impl<'a> Subtarget<'a> {
     /// `None` if the GPU lacks the instruction. For a dual instruction, that of its first half.
     #[inline]

@@ -29,9 +29,13 @@ struct Misfit {
     cause: String,
 }
 
+pub fn without_comment(line: &str) -> &str {
+    line.split(';').next().and_then(|code| code.split("//").next()).unwrap_or_default().trim()
+}
+
 /// The instruction on a line, if it has more than a comment. An error is a sentence.
 pub fn assemble(target: &Subtarget<'_>, line: &str) -> Result<Option<Assembled>, String> {
-    let code = line.split(';').next().and_then(|code| code.split("//").next()).unwrap_or_default().trim();
+    let code = without_comment(line);
     let (word, rest) = code.split_once(char::is_whitespace).unwrap_or((code, ""));
     if word.is_empty() || word.starts_with('#') {
         return Ok(None);
@@ -104,15 +108,14 @@ fn bus_limit(row: Row<'_>) -> usize {
 /// How many different scalar registers a vector instruction reads over the constant bus.
 fn scalar_reads(row: Row<'_>, operands: &[Operand]) -> usize {
     let tables = row.target.tables;
-    // Reading or writing one lane has a way of its own for that lane's number.
-    if !tables.implicits_of(row.opcode).any(|implicit| implicit == Implicit::Use(PhysReg::EXEC)) {
-        return 0;
-    }
+    // An instruction for one lane, which ignores `exec`, has a way of its own to that lane's number in `m0`.
+    let picks_lane = !tables.implicits_of(row.opcode).any(|implicit| implicit == Implicit::Use(PhysReg::EXEC));
+    let is_free = |reg: PhysReg| reg.is_per_lane() || reg == PhysReg::NULL || (picks_lane && reg == PhysReg::M0);
     let vcc = tables.implicits_of(row.opcode).find(|implicit| *implicit == Implicit::Use(PhysReg::VCC));
     let inputs = operands[tables[row.opcode].results.into()..].iter().filter_map(|input| input.phys());
     let mut read: Vec<PhysReg> = Vec::new();
     for reg in inputs.chain(vcc.map(|_| row.target.mask(PhysReg::VCC))) {
-        if !reg.is_per_lane() && !reg.overlaps(PhysReg::NULL) && !read.contains(&reg) {
+        if !is_free(reg) && !read.contains(&reg) {
             read.push(reg);
         }
     }

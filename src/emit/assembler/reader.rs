@@ -2,10 +2,10 @@
 
 use super::tokens::{self, within};
 use crate::emit::encode::operands::Row;
-use crate::emit::syntax::{HARDWARE_REGISTER_MASKS, MODIFIERS, SOURCES, set_bits};
+use crate::emit::syntax::items::{HARDWARE_REGISTER_MASKS, MODIFIERS, SOURCES, set_bits};
 use crate::mir::Operand;
-use crate::tables::builtin::constant;
-use crate::tables::{Bank, FieldKind, MAX_FIELDS, OperandDef, PhysReg, RegFile, SyntaxItem, SyntaxStyle};
+use crate::tables::builtin::{constant, operand};
+use crate::tables::{Bank, FieldKind, MAX_FIELDS, OperandDef, PhysReg, RegFile, SourceType, SyntaxItem, SyntaxStyle};
 
 /// What the line says of a field.
 #[derive(Clone, Copy, Default)]
@@ -189,7 +189,7 @@ impl<'a> Reader<'a> {
                 continue;
             }
             let (holder, mask, selected) = match index == count {
-                true => (MODIFIERS[0], constant::MOD_OP_SEL_HI, crate::tables::builtin::operand::VDST),
+                true => (MODIFIERS[0], constant::MOD_OP_SEL_HI, operand::VDST),
                 false => (MODIFIERS[index], item.mask, SOURCES[index]),
             };
             match (slot_of(self, holder), token) {
@@ -256,12 +256,14 @@ impl<'a> Reader<'a> {
                 is_whole.then(|| elements.iter().rev().fold(0, |all, element| all << item.first | element))
             }),
             SyntaxStyle::HardwareRegister => tokens::integer(token).or_else(|| hardware_register(rest, named)),
-            _ if self.row.fields[field].kind.get() == FieldKind::Literal => {
-                tokens::constant(rest, crate::tables::SourceType::B32)
-            }
+            _ if self.row.fields[field].kind.get() == FieldKind::Literal => tokens::constant(rest, SourceType::B32),
             _ => tokens::integer(rest),
         };
-        self.give(item, value.ok_or_else(|| unreadable(token))?);
+        let value = match (value.ok_or_else(|| unreadable(token))?, self.row.fields[field].kind.get()) {
+            (negative @ 0x8000..=0xffff, FieldKind::SignedShort) => negative - 0x1_0000,
+            (value, _) => value,
+        };
+        self.give(item, value);
         if style != SyntaxStyle::Call {
             self.slots[field].given = -1;
         }

@@ -10,10 +10,12 @@ pub const LITERAL_CODE: u32 = 255;
 const ZERO_CODE: u32 = 128;
 /// The negative integers follow this, which is 64.
 const LAST_POSITIVE_CODE: u32 = 192;
+const FIRST_NEGATIVE_CODE: u32 = LAST_POSITIVE_CODE + 1;
 const FIRST_FLOAT_CODE: u32 = 240;
+const INVERSE_TWO_PI_CODE: u32 = 248;
 
 const FLOAT_TEXTS: [&str; 9] = ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"];
-/// The last is 1/(2 pi), which an assembler knows as a double only by all its digits.
+/// An assembler knows this as a double only by all its digits.
 const DOUBLE_INVERSE_TWO_PI: &str = "0.15915494309189532";
 const HALVES: [u64; 9] = [0x3800, 0xb800, 0x3c00, 0xbc00, 0x4000, 0xc000, 0x4400, 0xc400, 0x3118];
 const BFLOATS: [u64; 9] = [0x3f00, 0xbf00, 0x3f80, 0xbf80, 0x4000, 0xc000, 0x4080, 0xc080, 0x3e22];
@@ -73,18 +75,17 @@ impl Constant {
     }
 
     pub fn write(self, ty: SourceType, out: &mut impl std::fmt::Write) -> std::fmt::Result {
+        let is_wide = matches!(ty, SourceType::U64 | SourceType::I64 | SourceType::F64);
         match self {
-            Constant::Inline { code: code @ ..=LAST_POSITIVE_CODE } => write!(out, "{}", code - ZERO_CODE),
-            Constant::Inline { code: code @ ..FIRST_FLOAT_CODE } => write!(out, "-{}", code - LAST_POSITIVE_CODE),
-            Constant::Inline { code } => {
-                let index = (code - FIRST_FLOAT_CODE) as usize;
-                let is_wide = matches!(ty, SourceType::U64 | SourceType::I64 | SourceType::F64);
-                out.write_str(if is_wide && index == DOUBLES.len() - 1 {
-                    DOUBLE_INVERSE_TWO_PI
-                } else {
-                    FLOAT_TEXTS[index]
-                })
+            Constant::Inline { code: code @ ZERO_CODE..=LAST_POSITIVE_CODE } => write!(out, "{}", code - ZERO_CODE),
+            Constant::Inline { code: code @ FIRST_NEGATIVE_CODE..FIRST_FLOAT_CODE } => {
+                write!(out, "-{}", code - LAST_POSITIVE_CODE)
             }
+            Constant::Inline { code: INVERSE_TWO_PI_CODE } if is_wide => out.write_str(DOUBLE_INVERSE_TWO_PI),
+            Constant::Inline { code: code @ FIRST_FLOAT_CODE..=INVERSE_TWO_PI_CODE } => {
+                out.write_str(FLOAT_TEXTS[(code - FIRST_FLOAT_CODE) as usize])
+            }
+            Constant::Inline { code } => write!(out, "{code}"),
             // These high halves of a double would read as inline integers.
             Constant::Literal { dword: dword @ ..=64 } => write!(out, "lit({dword:#x})"),
             Constant::Literal { dword } if ty == SourceType::I64 => {

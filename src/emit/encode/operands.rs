@@ -111,6 +111,10 @@ impl<'a> Row<'a> {
     #[inline]
     pub fn new(target: &'a Subtarget<'a>, opcode: Opcode, encoding: &'a Encoding) -> Result<Row<'a>, Flaw> {
         let layout = target.layout(encoding).ok_or(Flaw::NoEncoding)?;
+        let mut fixed = encoding.fixed.of(&target.tables.fixed_operands).iter();
+        if let Some(lost) = fixed.find(|fixed| target.tables.field_of(layout, fixed.name).is_none()) {
+            return Err(Flaw::NoField(lost.name));
+        }
         let (fields, defs) = (layout.fields.of(&target.tables.fields), target.tables.operands_of(opcode));
         Ok(Row { target, opcode, encoding, layout, fields, defs })
     }
@@ -164,9 +168,10 @@ impl<'a> Row<'a> {
             (FieldKind::Register | FieldKind::InlineSource | FieldKind::Source, Operand::Phys { reg, .. }) => {
                 self.register_code(field, def, reg).map(Coded::plain)
             }
-            (FieldKind::Unsigned | FieldKind::Signed | FieldKind::Short, Operand::Imm(value)) => {
-                number_code(field, value).map(Coded::plain).ok_or(out_of_range)
-            }
+            (
+                FieldKind::Unsigned | FieldKind::Signed | FieldKind::Short | FieldKind::SignedShort,
+                Operand::Imm(value),
+            ) => number_code(field, value).map(Coded::plain).ok_or(out_of_range),
             (FieldKind::InlineSource | FieldKind::Source, Operand::Imm(value)) => {
                 match Constant::of(value, self.target.source_type(self.encoding, def)).ok_or(out_of_range)? {
                     Constant::Inline { code } => Ok(Coded::plain(code)),
@@ -249,7 +254,7 @@ fn number_code(field: &OperandField, value: i64) -> Option<u32> {
     let half = i64::from(covered / 2);
     let fits = match field.kind.get() {
         FieldKind::Signed => (-half - 1..=half).contains(&value),
-        FieldKind::Short => (-half - 1..=covered.into()).contains(&value),
+        FieldKind::Short | FieldKind::SignedShort => (-half - 1..=covered.into()).contains(&value),
         // A true `i1` is -1.
         _ => {
             value & !(i64::from(covered) | i64::from(field.implied.cast_signed())) == 0 || (covered == 1 && value == -1)

@@ -91,6 +91,7 @@ impl Word for FieldKind {
         ("unsigned_field", FieldKind::Unsigned),
         ("signed_field", FieldKind::Signed),
         ("short_field", FieldKind::Short),
+        ("signed_short_field", FieldKind::SignedShort),
         ("literal_field", FieldKind::Literal),
         ("tied_to_result_field", FieldKind::TiedToResult),
         ("tied_to_source_field", FieldKind::TiedToSource),

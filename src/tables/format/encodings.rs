@@ -85,6 +85,7 @@ packed! {
         Unsigned,
         Signed,
         Short,
+        SignedShort,
         Literal,
         TiedToResult,
         TiedToSource,

@@ -29,6 +29,6 @@ defm integer_u32_opcodes   : CompareOperations<integer_test_names,   "U32", 0xc9
 defm integer_i64_opcodes   : CompareOperations<integer_test_names,   "I64", 0xe1, 0xa1, 0x51, [src_i64]>;
 defm integer_u64_opcodes   : CompareOperations<integer_test_names,   "U64", 0xe9, 0xe1, 0x59, [src_u64]>;
 
-defm class_f16_opcodes : CompareOperation<"CLASS_F16", 0x14, 0x8f, 0x7d, [src_f16, src_b32], gfx9_twin = 1>;
+defm class_f16_opcodes : CompareOperation<"CLASS_F16", 0x14, 0x8f, 0x7d, [src_f16, src_i16], gfx9_twin = 1>;
 defm class_f32_opcodes : CompareOperation<"CLASS_F32", 0x10, 0x88, 0x7e, [src_b32], gfx9_twin = 1>;
 defm class_f64_opcodes : CompareOperation<"CLASS_F64", 0x12, 0xa8, 0x7f, [src_f64, src_b32], gfx9_twin = 1>;

@@ -28,7 +28,7 @@ def : Operation<image_layouts, "IMAGE_LOAD_MIP",           0x01, 0x01, 0x01, 0x0
 def : Operation<image_layouts, "IMAGE_MSAA_LOAD_X",        ____, 0x80, ____, ____, as10 = "image_msaa_load">;
 def : Operation<image_layouts, "IMAGE_STORE",              0x08, 0x08, 0x06, 0x06>;
 def : Operation<image_layouts, "IMAGE_STORE_MIP",          0x09, 0x09, 0x07, 0x07>;
-let Fixed = (fixed 1:$ray) in {
+let Fixed = (fixed_operands 1:$ray) in {
   def : Operation<image_layouts, "IMAGE_BVH64_INTERSECT_RAY",    ____, 0xe7, 0x1a, 0x1a>;
   def : Operation<image_layouts, "IMAGE_BVH8_INTERSECT_RAY",     ____, ____, ____, 0x81>;
   def : Operation<image_layouts, "IMAGE_BVH_DUAL_INTERSECT_RAY", ____, ____, ____, 0x80>;

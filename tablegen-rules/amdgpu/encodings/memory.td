@@ -150,7 +150,7 @@ def : Operation<ds_layouts, "DS_XOR_B32",           0x0b, 0x0b, 0x0b, 0x0b>;
 def : Operation<ds_layouts, "DS_XOR_B64",           0x4b, 0x4b, 0x4b, 0x4b>;
 def : Operation<ds_layouts, "DS_XOR_RTN_B32",       0x2b, 0x2b, 0x2b, 0x2b>;
 def : Operation<ds_layouts, "DS_XOR_RTN_B64",       0x6b, 0x6b, 0x6b, 0x6b>;
-let Fixed = (fixed 1:$gds) in {
+let Fixed = (fixed_operands 1:$gds) in {
   def : Operation<ds_layouts, "DS_ADD_GS_REG_RTN",       ____, ____, 0x7a, ____>;
   def : Operation<ds_layouts, "DS_GWS_SEMA_P",           0x9c, 0x1c, 0x1c, ____>;
   def : Operation<ds_layouts, "DS_GWS_SEMA_RELEASE_ALL", 0x98, 0x18, 0x18, ____>;
@@ -158,7 +158,7 @@ let Fixed = (fixed 1:$gds) in {
   def : Operation<ds_layouts, "DS_ORDERED_COUNT",        0xbf, 0x3f, 0x3f, ____>;
   def : Operation<ds_layouts, "DS_SUB_GS_REG_RTN",       ____, ____, 0x7b, ____>;
 }
-let Fixed = (fixed 1:$gds), Moves = ["data0", "addr"] in {
+let Fixed = (fixed_operands 1:$gds), Moves = ["data0", "addr"] in {
   def : Operation<ds_layouts, "DS_GWS_BARRIER", 0x9d, 0x1d, 0x1d, ____>;
   def : Operation<ds_layouts, "DS_GWS_INIT",    0x99, 0x19, 0x19, ____>;
   def : Operation<ds_layouts, "DS_GWS_SEMA_BR", 0x9b, 0x1b, 0x1b, ____>;
@@ -300,7 +300,7 @@ let Needs = [Gfx940Insts] in {
   def : Operation<global_layouts, "GLOBAL_LOAD_LDS_UBYTE",   0x26, ____, ____, ____>;
   def : Operation<global_layouts, "GLOBAL_LOAD_LDS_USHORT",  0x28, ____, ____, ____>;
 }
-let Needs = [Not<Gfx940Insts>], Fixed = (fixed 1:$lds) in {
+let Needs = [Not<Gfx940Insts>], Fixed = (fixed_operands 1:$lds) in {
   def : Operation<global_layouts, "GLOBAL_LOAD_LDS_DWORD",  0x14, 0x0c, ____, ____, as9 = "global_load_dword">;
   def : Operation<global_layouts, "GLOBAL_LOAD_LDS_UBYTE",  0x10, 0x08, ____, ____, as9 = "global_load_ubyte">;
   def : Operation<global_layouts, "GLOBAL_LOAD_LDS_USHORT", 0x12, 0x0a, ____, ____, as9 = "global_load_ushort">;

@@ -41,7 +41,7 @@ class SmemLayout<list<Condition> needs, int base, BitRun opcode, CachePolicy pol
     : Layout<needs, 2, base, [opcode], [SgprField<"sbase", 0, 1>, SgprField<"sdst", 6>, policy.Field] # offsets,
              [PlainOperand<"sdst">, PlainOperand<"sbase">] # syntax # policy.Syntax>;
 // `pads` puts the null register in place of a missing $soffset. gfx9 has a flag for each offset instead.
-class SmemLayouts<bit pads, int gfx9_flags, int gfx9_soffset, list<SyntaxItem> syntax> : Layouts<smem_format, [
+class SmemLayouts<bit pads, int gfx9_flags, list<SyntaxItem> syntax> : Layouts<smem_format, [
   SmemLayout<[Gfx12Up], 0xf4000000, BitRun<13, 6>, scalar_policy,
              [SignedField<"offset", 32, 24>, SgprField<"soffset", 57, 0, !if(pads, 124, 0)>],
              syntax>,
@@ -50,13 +50,12 @@ class SmemLayouts<bit pads, int gfx9_flags, int gfx9_soffset, list<SyntaxItem> s
   SmemLayout<[Gfx10Up], 0xf4000000, BitRun<18, 8>, PolicyFlags<[Glc<16>, Dlc<14>]>,
              [SignedField<"offset", 32, 21>, SgprField<"soffset", 57, 0, !if(pads, 125, 0)>], syntax>,
   SmemLayout<[], !or(0xc0000000, gfx9_flags), BitRun<18, 8>, PolicyFlags<[Glc<16>]>,
-             [SignedField<"offset", 32, 21>, SgprField<"soffset", gfx9_soffset>], syntax>]>;
-def smem_layouts : SmemLayouts<0, 0, 32, []>;
-def smem_immediate_layouts : SmemLayouts<1, 0x20000, 57, [NumberOperand<"offset", hex_style>]>;
-def smem_sgpr_layouts : SmemLayouts<0, 0, 32, [PlainOperand<"soffset">]>;
+             [SignedField<"offset", 32, 21>, SgprField<"soffset", 57>], syntax>]>;
+def smem_layouts : SmemLayouts<0, 0, []>;
+def smem_immediate_layouts : SmemLayouts<1, 0x20000, [NumberOperand<"offset", hex_style>]>;
 let IsAlways = 1 in
 def smem_added_offset : NumberModifier<"offset", style = hex_style>;
-def smem_both_layouts : SmemLayouts<0, 0x24000, 57, [PlainOperand<"soffset">, smem_added_offset]>;
+def smem_both_layouts : SmemLayouts<0, 0x24000, [PlainOperand<"soffset">, smem_added_offset]>;
 def prefetch_layouts : Layouts<smem_format, [SmemLayout<[], 0xf4000000, BitRun<13, 6>, PolicyFlags<[]>,
   [SignedField<"offset", 32, 24>, SgprField<"soffset", 57>, UnsignedField<"length", 6, 5>],
   [NumberOperand<"offset", hex_style>, PlainOperand<"soffset">, NumberOperand<"length">]>]>;
@@ -95,18 +94,19 @@ class FlatOffset<FlatSegment segment, int width> : OperandField<!if(segment.IsFl
 // A later GPU's scratch access has a bit that says whether there is a $vaddr.
 class FlatVaddr<FlatSegment segment, int at, int present>
     : VgprField<"vaddr", at, !if(segment.IsScratch, [BitRun<present, 1, present_bit>], []<BitRun>)>;
+defvar no_address_field = UnusedField<"no_address">;
 defvar lds_flag = UnsignedField<"lds", 13>;
 
 class FlatLayout<list<Condition> needs, FlatSegment segment, int segment_at, CachePolicy policy, int offset_bits,
                  int no_saddr, list<OperandField> more, list<BitRun> file = []>
     : Layout<needs, 2, !or(0xdc000000, !shl(segment.Number, segment_at)), [BitRun<18, 7>],
         [FlatOffset<segment, offset_bits>, policy.Field, VgprField<"vdata", 40, file>, VgprField<"vdst", 56, file>,
-         SgprField<"saddr", 48, 0, no_saddr>, tied_field] # more,
+         SgprField<"saddr", 48, 0, no_saddr>, tied_field] # more # [no_address_field],
         segment.Syntax # policy.Syntax # !foreach(flag, !filter(flag, more, !eq(flag.Name, "lds")), FlagModifier<"lds">)>;
 class FlatLayouts<FlatSegment segment, int gfx9_no_saddr = !if(segment.IsFlat, 0, 0x7f)> : Layouts<segment.In, [
   Layout<[Gfx12Up], 3, !or(0xec000000, !shl(segment.Number, 24)), [BitRun<14, 8>],
          [SgprField<"saddr", 0, 0, 124>, VgprField<"vdst", 32>, VgprField<"vdata", 55>, FlatVaddr<segment, 64, 49>,
-          SignedField<"offset", 72, 24>, vector_policy.Field, tied_field],
+          SignedField<"offset", 72, 24>, vector_policy.Field, tied_field, no_address_field],
          segment.Syntax # vector_policy.Syntax>,
   FlatLayout<[Gfx11Up], segment, 16, PolicyFlags<[Glc<14>, Slc<15>, Dlc<13>]>, 13, 124, [FlatVaddr<segment, 32, 55>]>,
   // Here the code 127 for $saddr means no address at all.
@@ -131,7 +131,7 @@ class BufferFlags<int offen, int idxen> {
 class BufferSyntax<CachePolicy policy, list<OperandField> fields> {
   defvar names = !foreach(each, fields, each.Name);
   list<SyntaxItem> Items = [PlainOperand<"vdata">, PlainOperand<"vaddr", "off">, PlainOperand<"srsrc">, PlainOperand<"soffset">]
-    # !foreach(name, !filter(name, names, !eq(name, "format")), NumberModifier<name, usual = -1>)
+    # !foreach(name, !filter(name, names, !eq(name, "format")), NumberModifier<name, usual = 1>)
     # [FlagModifier<"idxen">, FlagModifier<"offen">, NumberModifier<"offset">] # policy.Syntax
     # !foreach(name, !filter(name, names, !or(!eq(name, "lds"), !eq(name, "tfe"))), FlagModifier<name>);
 }
@@ -183,6 +183,10 @@ def buffer_cache_layouts : Layouts<mubuf_format, [
 //===-- Images --------------------------------------------------------------===//
 
 def : FieldAlias<"even_vaddr", "vaddr0">;
+defvar ray_parts = ["node", "extent_and_mask", "origin", "direction", "offsets"];
+foreach index = !range(ray_parts) in
+  foreach side = ["", "_out"] in
+    def : FieldAlias<ray_parts[index]#side, "vaddr"#index>;
 
 defvar dimension_modifier = WordModifier<"dim", !foreach(dimension,
   ["1D", "2D", "3D", "CUBE", "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY"], "dim:SQ_RSRC_IMG_"#dimension)>;
@@ -234,7 +238,8 @@ class VimageLayout<int base, list<OperandField> fields, list<OperandField> befor
         [UnsignedField<"r128", 4>, UnsignedField<"a16", 6>] # status # [UnsignedField<"d16", 5>]>;
 defvar no_sampler = OperandField<register_field, "ssamp">;
 def image_layouts : Layouts<mimg_format,
-  [VimageLayout<0xd0000000, [VgprField<"vaddr4", 56>, RayField<22, [4]>, no_sampler], [], [UnsignedField<"tfe", 55>]>] # mimg_choices>;
+  [VimageLayout<0xd0000000, [VgprField<"vaddr4", 56>, RayField<22, [4]>, no_sampler], [],
+                [UnsignedField<"tfe", 55>]>] # mimg_choices>;
 def sample_layouts : Layouts<mimg_format,
   [VimageLayout<0xe4000000, [SgprField<"ssamp", 55>], [UnsignedField<"unorm", 13>],
                 [UnsignedField<"tfe", 3>, UnsignedField<"lwe", 40>]>] # mimg_choices>;

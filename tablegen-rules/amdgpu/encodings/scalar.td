@@ -71,11 +71,9 @@ def : Operation<sop1_layouts, "S_RNDNE_F32",                  ____, ____, 0x63, 
 def : Operation<sop1_layouts, "S_SENDMSG_RTN_B32",            ____, ____, 0x4c, 0x4c>;
 def : Operation<sop1_layouts, "S_SENDMSG_RTN_B64",            ____, ____, 0x4d, 0x4d>;
 def : Operation<sop1_layouts, "S_SETPC_B64",                  0x1d, 0x20, 0x48, 0x48>;
-def : Operation<sop1_layouts, "S_SET_GPR_IDX_IDX",            0x32, ____, ____, ____>;
 def : Operation<sop1_layouts, "S_SEXT_I32_I16",               0x17, 0x1a, 0x0f, 0x0f>;
 def : Operation<sop1_layouts, "S_SEXT_I32_I8",                0x16, 0x19, 0x0e, 0x0e>;
 def : Operation<sop1_layouts, "S_SLEEP_VAR",                  ____, ____, ____, 0x58>;
-def : Operation<sop1_layouts, "S_SWAPPC_B64",                 0x1e, 0x21, 0x49, 0x49>;
 def : Operation<sop1_layouts, "S_TRUNC_F16",                  ____, ____, 0x6d, 0x6d>;
 def : Operation<sop1_layouts, "S_TRUNC_F32",                  ____, ____, 0x62, 0x62>;
 def : Operation<sop1_layouts, "S_WQM_B32",                    0x06, 0x09, 0x1c, 0x1c>;
@@ -84,7 +82,7 @@ def : Operation<sop1_layouts, "S_XNOR_SAVEEXEC_B32",          ____, 0x43, 0x2a, 
 def : Operation<sop1_layouts, "S_XNOR_SAVEEXEC_B64",          0x27, 0x2b, 0x2b, 0x2b>;
 def : Operation<sop1_layouts, "S_XOR_SAVEEXEC_B32",           ____, 0x3e, 0x24, 0x24>;
 def : Operation<sop1_layouts, "S_XOR_SAVEEXEC_B64",           0x22, 0x26, 0x25, 0x25>;
-let Fixed = (fixed 125:$m0) in {
+let Fixed = (fixed_operands 125:$m0) in {
   def : Operation<sop1_layouts, "S_BARRIER_SIGNAL_ISFIRST_M0", ____, ____, ____, 0x4f, as12 = "s_barrier_signal_isfirst">;
   def : Operation<sop1_layouts, "S_BARRIER_SIGNAL_M0",         ____, ____, ____, 0x4e, as12 = "s_barrier_signal">;
   def : Operation<sop1_layouts, "S_GET_BARRIER_STATE_M0",      ____, ____, ____, 0x50, as12 = "s_get_barrier_state">;
@@ -223,26 +221,27 @@ def : Operation<sopc_layouts, "S_SET_GPR_IDX_ON", 0x11, ____, ____, ____>;
 
 def : Operation<sopk_layouts, "S_CMOVK_I32",       0x01, 0x02, 0x02, 0x02>;
 def : Operation<sopk_layouts, "S_CMPK_EQ_I32",     0x02, 0x03, 0x03, ____>;
-def : Operation<sopk_layouts, "S_CMPK_EQ_U32",     0x08, 0x09, 0x09, ____>;
 def : Operation<sopk_layouts, "S_CMPK_GE_I32",     0x05, 0x06, 0x06, ____>;
-def : Operation<sopk_layouts, "S_CMPK_GE_U32",     0x0b, 0x0c, 0x0c, ____>;
 def : Operation<sopk_layouts, "S_CMPK_GT_I32",     0x04, 0x05, 0x05, ____>;
-def : Operation<sopk_layouts, "S_CMPK_GT_U32",     0x0a, 0x0b, 0x0b, ____>;
 def : Operation<sopk_layouts, "S_CMPK_LE_I32",     0x07, 0x08, 0x08, ____>;
-def : Operation<sopk_layouts, "S_CMPK_LE_U32",     0x0d, 0x0e, 0x0e, ____>;
 def : Operation<sopk_layouts, "S_CMPK_LG_I32",     0x03, 0x04, 0x04, ____>;
-def : Operation<sopk_layouts, "S_CMPK_LG_U32",     0x09, 0x0a, 0x0a, ____>;
 def : Operation<sopk_layouts, "S_CMPK_LT_I32",     0x06, 0x07, 0x07, ____>;
-def : Operation<sopk_layouts, "S_CMPK_LT_U32",     0x0c, 0x0d, 0x0d, ____>;
 def : Operation<sopk_layouts, "S_MOVK_I32",        0x00, 0x00, 0x00, 0x00>;
-def : Operation<sopk_layouts, "S_WAITCNT_EXPCNT",  ____, 0x19, 0x1a, ____>;
-def : Operation<sopk_layouts, "S_WAITCNT_LGKMCNT", ____, 0x1a, 0x1b, ____>;
-def : Operation<sopk_layouts, "S_WAITCNT_VMCNT",   ____, 0x18, 0x19, ____>;
-def : Operation<sopk_layouts, "S_WAITCNT_VSCNT",   ____, 0x17, 0x18, ____>;
 let Moves = ["src0", "vdst_in"] in {
   def : Operation<sopk_layouts, "S_ADDK_I32", 0x0e, 0x0f, 0x0f, 0x0f, as12 = "s_addk_co_i32">;
   def : Operation<sopk_layouts, "S_MULK_I32", 0x0f, 0x10, 0x10, 0x10>;
 }
+
+def : Operation<sopk_unsigned_layouts, "S_CMPK_EQ_U32",     0x08, 0x09, 0x09, ____>;
+def : Operation<sopk_unsigned_layouts, "S_CMPK_GE_U32",     0x0b, 0x0c, 0x0c, ____>;
+def : Operation<sopk_unsigned_layouts, "S_CMPK_GT_U32",     0x0a, 0x0b, 0x0b, ____>;
+def : Operation<sopk_unsigned_layouts, "S_CMPK_LE_U32",     0x0d, 0x0e, 0x0e, ____>;
+def : Operation<sopk_unsigned_layouts, "S_CMPK_LG_U32",     0x09, 0x0a, 0x0a, ____>;
+def : Operation<sopk_unsigned_layouts, "S_CMPK_LT_U32",     0x0c, 0x0d, 0x0d, ____>;
+def : Operation<sopk_unsigned_layouts, "S_WAITCNT_EXPCNT",  ____, 0x19, 0x1a, ____>;
+def : Operation<sopk_unsigned_layouts, "S_WAITCNT_LGKMCNT", ____, 0x1a, 0x1b, ____>;
+def : Operation<sopk_unsigned_layouts, "S_WAITCNT_VMCNT",   ____, 0x18, 0x19, ____>;
+def : Operation<sopk_unsigned_layouts, "S_WAITCNT_VSCNT",   ____, 0x17, 0x18, ____>;
 
 def : Operation<getreg_layouts, "S_GETREG_B32", 0x11, 0x12, 0x11, 0x11>;
 
@@ -261,7 +260,6 @@ def : Operation<sopp_layouts, "S_CBRANCH_SCC1",        0x05, 0x05, 0x22, 0x22>;
 def : Operation<sopp_layouts, "S_CBRANCH_VCCNZ",       0x07, 0x07, 0x24, 0x24>;
 def : Operation<sopp_layouts, "S_CBRANCH_VCCZ",        0x06, 0x06, 0x23, 0x23>;
 def : Operation<sopp_layouts, "S_CLAUSE",              ____, 0x21, 0x05, 0x05>;
-def : Operation<sopp_layouts, "S_CODE_END",            ____, 0x1f, 0x1f, 0x1f>;
 def : Operation<sopp_layouts, "S_DECPERFLEVEL",        0x15, 0x15, 0x39, 0x39>;
 def : Operation<sopp_layouts, "S_DENORM_MODE",         ____, 0x25, 0x12, 0x12>;
 def : Operation<sopp_layouts, "S_ICACHE_INV",          0x13, 0x13, 0x3c, 0x3c>;
@@ -271,7 +269,6 @@ def : Operation<sopp_layouts, "S_NOP",                 0x00, 0x00, 0x00, 0x00>;
 def : Operation<sopp_layouts, "S_ROUND_MODE",          ____, 0x24, 0x11, 0x11>;
 def : Operation<sopp_layouts, "S_SETHALT",             0x0d, 0x0d, 0x02, 0x02>;
 def : Operation<sopp_layouts, "S_SETPRIO",             0x0f, 0x0f, 0x35, 0x35>;
-def : Operation<sopp_layouts, "S_SET_GPR_IDX_MODE",    0x1d, ____, ____, ____>;
 def : Operation<sopp_layouts, "S_SET_GPR_IDX_OFF",     0x1c, ____, ____, ____>;
 def : Operation<sopp_layouts, "S_SLEEP",               0x0e, 0x0e, 0x03, 0x03>;
 def : Operation<sopp_layouts, "S_TRAP",                0x12, 0x12, 0x10, 0x10>;

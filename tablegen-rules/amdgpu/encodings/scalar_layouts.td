@@ -67,9 +67,12 @@ def sopc_layouts : Layouts<sopc_format, [Layout<[], 1, 0xbf000000, [BitRun<16, 7
   ssrc_fields # [UnsignedField<"index_mode", 8, 4>],
   [PlainOperand<"src0">, PlainOperand<"src1">, NumberOperand<"index_mode">]>]>;
 
-class SopkLayout<list<Condition> needs, list<SyntaxItem> syntax, list<OperandField> more = []>
-    : Layout<needs, 1, 0xb0000000, [BitRun<23, 5>], [sdst_field, simm16_field, tied_field] # more, syntax>;
-def sopk_layouts : Layouts<sopk_format, [SopkLayout<[], [PlainOperand<"sdst">, NumberOperand<"simm16", hex_style>]>]>;
+class SopkLayout<list<Condition> needs, list<OperandField> constants, list<SyntaxItem> syntax>
+    : Layout<needs, 1, 0xb0000000, [BitRun<23, 5>], [sdst_field, tied_field] # constants, syntax>;
+defvar signed_simm16_field = OperandField<signed_short_field, "simm16", simm16_field.Runs>;
+defvar sopk_syntax = [PlainOperand<"sdst">, NumberOperand<"simm16", hex_style>];
+def sopk_layouts : Layouts<sopk_format, [SopkLayout<[], [signed_simm16_field], sopk_syntax>]>;
+def sopk_unsigned_layouts : Layouts<sopk_format, [SopkLayout<[], [simm16_field], sopk_syntax>]>;
 
 // The names of the hardware registers, by number. Any other is spelled as its number.
 class HardwareRegisters<list<Condition> needs, list<string> names>
@@ -90,9 +93,10 @@ defvar hardware_registers = [
   HardwareRegisters<[], ["", "MODE", "STATUS", "TRAPSTS", "HW_ID", "GPR_ALLOC", "LDS_ALLOC", "IB_STS"]
     # Unnamed<7>.Names # ["SH_MEM_BASES"]>];
 def getreg_layouts : Layouts<sopk_format,
-  !foreach(names, hardware_registers, SopkLayout<names.Needs, [PlainOperand<"sdst">, names]>)>;
+  !foreach(names, hardware_registers, SopkLayout<names.Needs, [simm16_field], [PlainOperand<"sdst">, names]>)>;
 def setreg_layouts : Layouts<sopk_format, !foreach(names, hardware_registers,
-  SopkLayout<names.Needs, [names, PlainOperand<"sdst">, NumberOperand<"imm", hex_style>], [constant_fields[0]]>)>;
+  SopkLayout<names.Needs, [signed_simm16_field, constant_fields[0]],
+             [names, PlainOperand<"sdst">, NumberOperand<"imm", hex_style>]>)>;
 
 //===-- Program control -----------------------------------------------------===//
 

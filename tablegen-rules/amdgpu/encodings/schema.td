@@ -38,6 +38,8 @@ def unsigned_field : FieldKind;
 def signed_field : FieldKind;
 // 16 bits of either sign, or the distance to a block.
 def short_field : FieldKind;
+// The same, for an instruction that extends the sign.
+def signed_short_field : FieldKind;
 // A literal even if it could be an inline constant.
 def literal_field : FieldKind;
 // The register of the first result again; that of $src0 again. Neither has bits of its own.
@@ -46,7 +48,8 @@ def tied_to_source_field : FieldKind;
 // It matters only to the compiler.
 def unused_field : FieldKind;
 
-// Takes the operand called `name`. A code with a bit that no run takes is an error, unless that bit is `Implied`.
+// Takes the operand called `name`, unless an earlier field does. A code with a bit that no run takes is an error,
+// unless that bit is `Implied`.
 class OperandField<FieldKind kind, string name, list<BitRun> runs = [], int implied = 0, int absent = 0> {
   FieldKind Takes = kind;
   string Name = name;
@@ -171,8 +174,8 @@ defvar generations = [Gfx9Opcodes, Gfx10Opcodes, Gfx11Opcodes, Gfx12Opcodes];
 // In place of a number: the generation lacks the operation.
 defvar ____ = -1;
 
-// The operands that an instruction has by its name alone, as in `(fixed 1:$gds)`.
-def fixed;
+// The operands that an instruction has by its name alone, as in `(fixed_operands 1:$gds)`.
+def fixed_operands;
 
 // Encodes each instruction whose name is `name` and any suffixes. Of several rows that hold, the last wins.
 // The mnemonic is the name in lower case, until a generation calls it something else.
@@ -186,7 +189,7 @@ class Operation<Layouts layouts, string name, int gfx9, int gfx10, int gfx11, in
   // The last stands for the rest. With none, each source is plain bits, as wide as its class.
   list<SourceType> Sources = sources;
   list<Condition> Needs = [];
-  dag Fixed = (fixed);
+  dag Fixed = (fixed_operands);
   // The name of an operand, and the field that it goes to instead of its own.
   list<string> Moves = [];
 }
@@ -211,7 +214,7 @@ class SuffixCase<Layouts from, Layouts to, string shown = "", list<int> adds = [
 
 // A part of instructions' names, from one `_` up to the next. With cases, it fits only the layouts that they name, and
 // with `only`, only those generations.
-class NameSuffix<string text, dag operands = (fixed), list<SuffixCase> cases = [],
+class NameSuffix<string text, dag operands = (fixed_operands), list<SuffixCase> cases = [],
                  list<Generation> only = []> {
   string Text = text;
   dag Fixed = operands;

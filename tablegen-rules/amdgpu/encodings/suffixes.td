@@ -31,19 +31,19 @@ def : NameSuffix<"_dpp", cases = [
 def : NameSuffix<"_dpp8", cases = [SuffixCase<vop1_layouts, vop1_dpp8_layouts, "_dpp">]>;
 def : NameSuffix<"_sdwa", cases = [SuffixCase<vop1_layouts, vop1_sdwa_layouts, "_sdwa">], only = [Gfx9Opcodes]>;
 // A compare that writes only exec.
-def : NameSuffix<"_nosdst", (fixed 126:$exec_result), only = !tail(generations)>;
+def : NameSuffix<"_nosdst", (fixed_operands 126:$exec_result), only = !tail(generations)>;
 
 //===-- Memory --------------------------------------------------------------===//
 
-def : NameSuffix<"_SGPR", cases = [SuffixCase<smem_layouts, smem_sgpr_layouts>]>;
+def : NameSuffix<"_SGPR", cases = [SuffixCase<smem_layouts, smem_both_layouts>]>;
 def : NameSuffix<"_IMM", cases = [SuffixCase<smem_layouts, smem_immediate_layouts>,
-                                  SuffixCase<smem_sgpr_layouts, smem_both_layouts>]>;
-def : NameSuffix<"_ST", (fixed 1:$no_address)>;
-def : NameSuffix<"_OFFEN", (fixed 1:$offen)>;
-def : NameSuffix<"_IDXEN", (fixed 1:$idxen)>;
-def : NameSuffix<"_BOTHEN", (fixed 1:$offen, 1:$idxen)>;
-def : NameSuffix<"_TFE", (fixed 1:$tfe)>;
-def : NameSuffix<"_LDS", (fixed 1:$lds), only = [Gfx9Opcodes, Gfx10Opcodes]>;
-def : NameSuffix<"_RTN", (fixed 1:$cpol)>;
-def : NameSuffix<"_DONE", (fixed 1:$done)>;
-def : NameSuffix<"_ROW", (fixed 1:$row_en), only = [Gfx11Opcodes, Gfx12Opcodes]>;
+                                  SuffixCase<smem_both_layouts, smem_both_layouts>]>;
+def : NameSuffix<"_ST", (fixed_operands 1:$no_address)>;
+def : NameSuffix<"_OFFEN", (fixed_operands 1:$offen)>;
+def : NameSuffix<"_IDXEN", (fixed_operands 1:$idxen)>;
+def : NameSuffix<"_BOTHEN", (fixed_operands 1:$offen, 1:$idxen)>;
+def : NameSuffix<"_TFE", (fixed_operands 1:$tfe)>;
+def : NameSuffix<"_LDS", (fixed_operands 1:$lds), only = [Gfx9Opcodes, Gfx10Opcodes]>;
+def : NameSuffix<"_RTN", (fixed_operands 1:$cpol)>;
+def : NameSuffix<"_DONE", (fixed_operands 1:$done)>;
+def : NameSuffix<"_ROW", (fixed_operands 1:$row_en), only = [Gfx11Opcodes, Gfx12Opcodes]>;

@@ -33,17 +33,15 @@ def : Operation<vop1_layouts, "V_CVT_FLR_I32_F32",     0x0d, 0x0d, 0x0d, 0x0d, a
 def : Operation<vop1_layouts, "V_CVT_I16_F16",         0x3c, 0x53, 0x53, 0x53, sources = [src_f16]>;
 def : Operation<vop1_layouts, "V_CVT_I32_F32",         0x08, 0x08, 0x08, 0x08>;
 def : Operation<vop1_layouts, "V_CVT_I32_F64",         0x03, 0x03, 0x03, 0x03, sources = [src_f64]>;
-def : Operation<vop1_layouts, "V_CVT_I32_I16",         ____, ____, 0x6a, 0x6a, sources = [src_i16]>;
-def : Operation<vop1_layouts, "V_CVT_NORM_I16_F16",    0x4d, 0x63, 0x63, 0x63, sources = [src_f16]>;
-def : Operation<vop1_layouts, "V_CVT_NORM_U16_F16",    0x4e, 0x64, 0x64, 0x64, sources = [src_f16]>;
 def : Operation<vop1_layouts, "V_CVT_OFF_F32_I4",      0x0e, 0x0e, 0x0e, 0x0e>;
-def : Operation<vop1_layouts, "V_CVT_PK_F32_BF8",      0x57, ____, ____, 0x6f>;
-def : Operation<vop1_layouts, "V_CVT_PK_F32_FP8",      0x56, ____, ____, 0x6e>;
+def : Operation<vop1_layouts, "V_CVT_PK_F32_BF8",      0x57, ____, ____, ____>;
+def : Operation<vop1_layouts, "V_CVT_PK_F32_BF8",      ____, ____, ____, 0x6f, sources = [src_f16]>;
+def : Operation<vop1_layouts, "V_CVT_PK_F32_FP8",      0x56, ____, ____, ____>;
+def : Operation<vop1_layouts, "V_CVT_PK_F32_FP8",      ____, ____, ____, 0x6e, sources = [src_f16]>;
 def : Operation<vop1_layouts, "V_CVT_RPI_I32_F32",     0x0c, 0x0c, 0x0c, 0x0c, as11 = "v_cvt_nearest_i32_f32">;
 def : Operation<vop1_layouts, "V_CVT_U16_F16",         0x3b, 0x52, 0x52, 0x52, sources = [src_f16]>;
 def : Operation<vop1_layouts, "V_CVT_U32_F32",         0x07, 0x07, 0x07, 0x07>;
 def : Operation<vop1_layouts, "V_CVT_U32_F64",         0x15, 0x15, 0x15, 0x15, sources = [src_f64]>;
-def : Operation<vop1_layouts, "V_CVT_U32_U16",         ____, ____, 0x6b, 0x6b, sources = [src_i16]>;
 def : Operation<vop1_layouts, "V_EXP_F16",             0x41, 0x58, 0x58, 0x58, sources = [src_f16]>;
 def : Operation<vop1_layouts, "V_EXP_F32",             0x20, 0x25, 0x25, 0x25>;
 def : Operation<vop1_layouts, "V_FFBH_I32",            0x2f, 0x3b, 0x3b, 0x3b, as11 = "v_cls_i32">;
@@ -69,7 +67,6 @@ def : Operation<vop1_layouts, "V_MOV_B16",             ____, ____, 0x1c, 0x1c, s
 def : Operation<vop1_layouts, "V_MOV_B32",             0x01, 0x01, 0x01, 0x01>;
 def : Operation<vop1_layouts, "V_MOV_B64",             0x38, ____, ____, ____>;
 def : Operation<vop1_layouts, "V_NOP",                 0x00, 0x00, 0x00, 0x00>;
-def : Operation<vop1_layouts, "V_NOT_B16",             ____, ____, 0x69, 0x69, sources = [src_i16]>;
 def : Operation<vop1_layouts, "V_NOT_B32",             0x2b, 0x37, 0x37, 0x37>;
 def : Operation<vop1_layouts, "V_PERMLANE16_SWAP_B32", 0x59, ____, ____, ____>;
 def : Operation<vop1_layouts, "V_PERMLANE32_SWAP_B32", 0x5a, ____, ____, ____>;
@@ -86,13 +83,11 @@ def : Operation<vop1_layouts, "V_RNDNE_F64",           0x19, 0x19, 0x19, 0x19, s
 def : Operation<vop1_layouts, "V_RSQ_F16",             0x3f, 0x56, 0x56, 0x56, sources = [src_f16]>;
 def : Operation<vop1_layouts, "V_RSQ_F32",             0x24, 0x2e, 0x2e, 0x2e>;
 def : Operation<vop1_layouts, "V_RSQ_F64",             0x26, 0x31, 0x31, 0x31, sources = [src_f64]>;
-def : Operation<vop1_layouts, "V_SAT_PK_U8_I16",       0x4f, 0x62, 0x62, 0x62>;
 def : Operation<vop1_layouts, "V_SIN_F16",             0x49, 0x60, 0x60, 0x60, sources = [src_f16]>;
 def : Operation<vop1_layouts, "V_SIN_F32",             0x29, 0x35, 0x35, 0x35>;
 def : Operation<vop1_layouts, "V_SQRT_F16",            0x3e, 0x55, 0x55, 0x55, sources = [src_f16]>;
 def : Operation<vop1_layouts, "V_SQRT_F32",            0x27, 0x33, 0x33, 0x33>;
 def : Operation<vop1_layouts, "V_SQRT_F64",            0x28, 0x34, 0x34, 0x34, sources = [src_f64]>;
-def : Operation<vop1_layouts, "V_SWAP_B16",            ____, ____, 0x66, 0x66>;
 def : Operation<vop1_layouts, "V_SWAP_B32",            0x51, 0x65, 0x65, 0x65>;
 def : Operation<vop1_layouts, "V_TRUNC_F16",           0x46, 0x5d, 0x5d, 0x5d, sources = [src_f16]>;
 def : Operation<vop1_layouts, "V_TRUNC_F32",           0x1c, 0x21, 0x21, 0x21>;
@@ -114,7 +109,6 @@ def : Operation<vop2_layouts, "V_ASHRREV_I16",        0x2c, ____, ____, ____, so
 def : Operation<vop2_layouts, "V_ASHRREV_I32",        0x11, 0x18, 0x1a, 0x1a>;
 def : Operation<vop2_layouts, "V_CNDMASK_B32",        0x00, 0x01, 0x01, 0x01>;
 def : Operation<vop2_layouts, "V_CVT_PKRTZ_F16_F32",  ____, 0x2f, 0x2f, 0x2f, as11 = "v_cvt_pk_rtz_f16_f32">;
-def : Operation<vop2_layouts, "V_FMAMK_F16",          ____, 0x37, 0x37, 0x37, sources = [src_f16]>;
 def : Operation<vop2_layouts, "V_FMAMK_F32",          0x17, 0x2c, 0x2c, 0x2c>;
 def : Operation<vop2_layouts, "V_LDEXP_F16",          0x33, 0x3b, 0x3b, 0x3b, sources = [src_f16]>;
 def : Operation<vop2_layouts, "V_LSHLREV_B16",        0x2a, ____, ____, ____, sources = [src_i16]>;
@@ -122,7 +116,6 @@ def : Operation<vop2_layouts, "V_LSHLREV_B32",        0x12, 0x1a, 0x18, 0x18>;
 def : Operation<vop2_layouts, "V_LSHLREV_B64_pseudo", ____, ____, ____, 0x1f, as12 = "v_lshlrev_b64">;
 def : Operation<vop2_layouts, "V_LSHRREV_B16",        0x2b, ____, ____, ____, sources = [src_i16]>;
 def : Operation<vop2_layouts, "V_LSHRREV_B32",        0x10, 0x16, 0x19, 0x19>;
-def : Operation<vop2_layouts, "V_MADMK_F16",          0x24, ____, ____, ____, sources = [src_f16]>;
 def : Operation<vop2_layouts, "V_MADMK_F32",          0x17, ____, ____, ____>;
 def : Operation<vop2_layouts, "V_MAX_F16",            0x2d, 0x39, 0x39, 0x31, as12 = "v_max_num_f16", sources = [src_f16]>;
 def : Operation<vop2_layouts, "V_MAX_F32",            0x0b, 0x10, 0x10, 0x16, as12 = "v_max_num_f32">;
@@ -164,9 +157,7 @@ def : Operation<vop2_layouts, "V_SUB_U32",            0x35, 0x26, 0x26, 0x26, as
 def : Operation<vop2_layouts, "V_XNOR_B32",           0x3d, 0x1e, 0x1e, 0x1e>;
 def : Operation<vop2_layouts, "V_XOR_B32",            0x15, 0x1d, 0x1d, 0x1d>;
 let Moves = ["imm", "addend"] in {
-  def : Operation<vop2_layouts, "V_FMAAK_F16", ____, 0x38, 0x38, 0x38, sources = [src_f16]>;
   def : Operation<vop2_layouts, "V_FMAAK_F32", 0x18, 0x2d, 0x2d, 0x2d>;
-  def : Operation<vop2_layouts, "V_MADAK_F16", 0x25, ____, ____, ____, sources = [src_f16]>;
   def : Operation<vop2_layouts, "V_MADAK_F32", 0x18, ____, ____, ____>;
 }
 let Moves = ["src2", "vdst_in"] in {
@@ -194,8 +185,10 @@ def : Operation<vop3_layouts, "V_ADD_I16",             0x29e, 0x30d, 0x30d, 0x30
 def : Operation<vop3_layouts, "V_ADD_I32",             0x29c, 0x37f, 0x326, 0x326, as10 = "v_add_nc_i32">;
 def : Operation<vop3_layouts, "V_ADD_LSHL_U32",        0x1fe, 0x347, 0x247, 0x247>;
 def : Operation<vop3_layouts, "V_ADD_NC_U16",           ____, 0x303, 0x303, 0x303, sources = [src_i16]>;
-def : Operation<vop3_layouts, "V_ALIGNBIT_B32",        0x1ce, 0x14e, 0x216, 0x216>;
-def : Operation<vop3_layouts, "V_ALIGNBYTE_B32",       0x1cf, 0x14f, 0x217, 0x217>;
+def : Operation<vop3_layouts, "V_ALIGNBIT_B32",        0x1ce, 0x14e,  ____,  ____>;
+def : Operation<vop3_layouts, "V_ALIGNBIT_B32",         ____,  ____, 0x216, 0x216, sources = [src_b32, src_b32, src_i16]>;
+def : Operation<vop3_layouts, "V_ALIGNBYTE_B32",       0x1cf, 0x14f,  ____,  ____>;
+def : Operation<vop3_layouts, "V_ALIGNBYTE_B32",        ____,  ____, 0x217, 0x217, sources = [src_b32, src_b32, src_i16]>;
 def : Operation<vop3_layouts, "V_AND_B16",              ____,  ____, 0x362, 0x362, sources = [src_i16]>;
 def : Operation<vop3_layouts, "V_AND_OR_B32",          0x201, 0x371, 0x257, 0x257>;
 def : Operation<vop3_layouts, "V_ASHRREV_I16",          ____, 0x308, 0x33a, 0x33a, sources = [src_i16]>;
@@ -214,11 +207,7 @@ def : Operation<vop3_layouts, "V_CUBEID_F32",          0x1c4, 0x144, 0x20c, 0x20
 def : Operation<vop3_layouts, "V_CUBEMA_F32",          0x1c7, 0x147, 0x20f, 0x20f>;
 def : Operation<vop3_layouts, "V_CUBESC_F32",          0x1c5, 0x145, 0x20d, 0x20d>;
 def : Operation<vop3_layouts, "V_CUBETC_F32",          0x1c6, 0x146, 0x20e, 0x20e>;
-def : Operation<vop3_layouts, "V_CVT_PKNORM_I16_F16",  0x299, 0x312, 0x312, 0x312, as11 = "v_cvt_pk_norm_i16_f16",
-                sources = [src_f16]>;
 def : Operation<vop3_layouts, "V_CVT_PKNORM_I16_F32",  0x294, 0x368, 0x321, 0x321, as11 = "v_cvt_pk_norm_i16_f32">;
-def : Operation<vop3_layouts, "V_CVT_PKNORM_U16_F16",  0x29a, 0x313, 0x313, 0x313, as11 = "v_cvt_pk_norm_u16_f16",
-                sources = [src_f16]>;
 def : Operation<vop3_layouts, "V_CVT_PKNORM_U16_F32",  0x295, 0x369, 0x322, 0x322, as11 = "v_cvt_pk_norm_u16_f32">;
 def : Operation<vop3_layouts, "V_CVT_PKRTZ_F16_F32",   0x296,  ____,  ____,  ____>;
 def : Operation<vop3_layouts, "V_CVT_PK_BF16_F32",     0x268,  ____,  ____,  ____>;
@@ -257,8 +246,6 @@ def : Operation<vop3_layouts, "V_LSHRREV_B64",         0x290, 0x300, 0x33d, 0x33
 def : Operation<vop3_layouts, "V_MAD_F16",             0x1ea,  ____,  ____,  ____, as9 = "v_mad_legacy_f16", sources = [src_f16]>;
 def : Operation<vop3_layouts, "V_MAD_F16_gfx9",        0x203,  ____,  ____,  ____, as9 = "v_mad_f16", sources = [src_f16]>;
 def : Operation<vop3_layouts, "V_MAD_F32",             0x1c1,  ____,  ____,  ____>;
-def : Operation<vop3_layouts, "V_MAD_I16",             0x1ec,  ____,  ____,  ____, as9 = "v_mad_legacy_i16", sources = [src_i16]>;
-def : Operation<vop3_layouts, "V_MAD_I16_gfx9",        0x205, 0x35e, 0x253, 0x253, as9 = "v_mad_i16", sources = [src_i16]>;
 def : Operation<vop3_layouts, "V_MAD_I32_I16",         0x1f2, 0x375, 0x25a, 0x25a, sources = [src_i16, src_i16, src_b32]>;
 def : Operation<vop3_layouts, "V_MAD_I32_I24",         0x1c2, 0x142, 0x20a, 0x20a>;
 def : Operation<vop3_layouts, "V_MAD_I64_I32",         0x1e9, 0x177, 0x2ff, 0x2ff, as12 = "v_mad_co_i64_i32",
@@ -432,7 +419,7 @@ def : Operation<unselecting_layouts, "V_DOT8_U32_U4",       0x2b, 0x19, 0x19, 0x
 //===-- In pairs ------------------------------------------------------------===//
 
 class Dual<string half, int number, string mnemonic, string as12 = "">
-    : DualOperation<vopd_x_layouts, vopd_y_layouts, half, number, mnemonic, as12>;
+    : DualOperation<vopd_x_layouts, vopd_y_layouts, half, number, mnemonic, as12> { let Needs = [Wave32]; }
 def : Dual<"V_FMAC_F32_e32",       0x00, "v_dual_fmac_f32"> { let Moves = ["src2", "vdst_in"]; }
 def : Dual<"V_FMAAK_F32",          0x01, "v_dual_fmaak_f32"> { let Moves = ["imm", "addend"]; }
 def : Dual<"V_FMAMK_F32",          0x02, "v_dual_fmamk_f32">;

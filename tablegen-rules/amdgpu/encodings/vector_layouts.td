@@ -9,7 +9,8 @@ defvar short_src0 = OperandField<source_field, "src0", [BitRun<0, 9>, BitRun<7, 
 defvar short_src1 = ShortVgprField<"src1", 9>;
 // A swap's second result is its source, and its second source is its result.
 defvar swap_fields = [OperandField<tied_to_source_field, "other">, tied_field];
-def : FieldAlias<"src0_out", "other">;
+foreach name = ["vdst1", "src0_out"] in
+  def : FieldAlias<name, "other">;
 def : FieldAlias<"src1", "vdst_in">;
 
 defvar vcc_result = SyntaxItem<vcc_result_style, "src0", ", ">;
@@ -29,7 +30,8 @@ def vop1_word : ShortWord<vop1_format, 0x7e000000, BitRun<9, 8>, [short_vdst] # 
 def vop2_word : ShortWord<vop2_format, 0, BitRun<25, 6>, [short_vdst, short_src1, tied_field] # constant_fields,
                           [PlainOperand<"vdst">, vcc_result],
                           [two_sources_syntax[1], ModifiedOperand<"src1">, two_sources_syntax[3], vcc_source]>;
-def vopc_word : ShortWord<vopc_format, 0x7c000000, BitRun<17, 8>, [short_src1], [vcc_result], [ModifiedOperand<"src1">]>;
+def vopc_word : ShortWord<vopc_format, 0x7c000000, BitRun<17, 8>, [short_src1, UnusedField<"exec_result">],
+                          [vcc_result], [ModifiedOperand<"src1">]>;
 
 class ShortLayouts<ShortWord word> : Layouts<word.In,
   [Layout<[], 1, word.Base, word.OpcodeRuns, word.Fields # [short_src0], word.Syntax>]>;
@@ -206,7 +208,7 @@ let Separator = ", " in
 def vertex_parameter : WordModifier<"parameter", ["p10", "p20", "p0"]>;
 
 class VintrpLayout<list<Condition> needs, int base> : Layout<needs, 1, base, [BitRun<16, 2>],
-  [VgprField<"vdst", 18>, VgprField<"vsrc", 0>, UnsignedField<"parameter", 0, 2>, TiedField<"src0">]
+  [VgprField<"vdst", 18>, VgprField<"vsrc", 0>, UnsignedField<"parameter", 0, 2>, tied_field]
     # AttributeFields<10, 8>.Fields,
   [PlainOperand<"vdst">, PlainOperand<"vsrc">, vertex_parameter] # attribute_syntax>;
 def vintrp_layouts : Layouts<vintrp_format, [VintrpLayout<[Gfx10Up], 0xc8000000>, VintrpLayout<[], 0xd4000000>]>;

@@ -30,8 +30,10 @@ def V_READFIRSTLANE_B32 : Valu<(outs sreg_32_xm0:$vdst), (ins vgpr_32:$src0), [C
 
 foreach name = ["AND_B32", "OR_B32", "XOR_B32", "LSHLREV_B32", "LSHRREV_B32", "ASHRREV_I32"] in
   def V_#name#_e64 : Vop2<vgpr_32, vs_32, vs_32>;
-foreach name = ["BFE_U32", "BFE_I32", "BFI_B32", "ALIGNBIT_B32"] in
+foreach name = ["BFE_U32", "BFE_I32", "BFI_B32"] in
   def V_#name#_e64 : Vop3<vgpr_32, vs_32, vs_32, vs_32>;
+let Needs = [BeforeGfx10] in
+def V_ALIGNBIT_B32_e64 : Vop3<vgpr_32, vs_32, vs_32, vs_32>;
 let Needs = [Gfx8Up] in
 def V_PERM_B32_e64 : Vop3<vgpr_32, vs_32, vs_32, vs_32>;
 let Needs = [Gfx9Up] in

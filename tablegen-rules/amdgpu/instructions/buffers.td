@@ -20,7 +20,7 @@ class BufferMode<string suffix, dag vaddr, list<Condition> needs = [], int key =
   list<Condition> ModeNeeds = needs;
 }
 foreach encoding = ["", "VBUFFER_"] in {
-  defvar needs = !if(!empty(encoding), []<Condition>, [Gfx12Up]);
+  defvar needs = [!if(!empty(encoding), BeforeGfx12, Gfx12Up)];
   defvar key = !if(!empty(encoding), 0, vbuffer_key);
   defvar offset = buffer_offset_key.Value;
   defvar index = buffer_index_key.Value;
@@ -111,11 +111,12 @@ defm BUFFER_ATOMIC_PK_ADD_BF16 : MubufAtomic<vgpr_32, [AtomicBufferPkAddBf16Inst
 
 //===-- Loads with a status, and loads into the LDS -------------------------===//
 
+defvar reports_status = [Not<Gfx90aInsts>];
 foreach mode = buffer_modes in {
   foreach name = ["UBYTE", "SBYTE", "USHORT", "SSHORT", "DWORD"] in
-    def BUFFER_LOAD_#name#_TFE#mode.Suffix : MubufLoad<mode, vreg_64>;
+    def BUFFER_LOAD_#name#_TFE#mode.Suffix : MubufLoad<mode, vreg_64, reports_status>;
   foreach count = 2...4 in
-    def BUFFER_LOAD_DWORDX#count#_TFE#mode.Suffix : MubufLoad<mode, Dwords<!add(count, 1)>.Vgprs>;
+    def BUFFER_LOAD_DWORDX#count#_TFE#mode.Suffix : MubufLoad<mode, Dwords<!add(count, 1)>.Vgprs, reports_status>;
 }
 
 class MubufToLds<BufferMode mode, Condition needs>
@@ -148,7 +149,7 @@ foreach count = 1...4 in {
   defm BUFFER : MubufFormat<"D16_"#channels, !div(!add(count, 1), 2), [Gfx8Up, Not<UnpackedD16Vmem>]>;
   defm BUFFER : MubufFormat<"D16_"#channels#"_gfx80", count, [UnpackedD16Vmem], early_buffer_modes>;
   foreach mode = buffer_modes in
-    def BUFFER_LOAD_FORMAT_#channels#_TFE#mode.Suffix : MubufLoad<mode, Dwords<!add(count, 1)>.Vgprs>;
+    def BUFFER_LOAD_FORMAT_#channels#_TFE#mode.Suffix : MubufLoad<mode, Dwords<!add(count, 1)>.Vgprs, reports_status>;
 }
 
 //===-- Scalar loads, and the cache -----------------------------------------===//

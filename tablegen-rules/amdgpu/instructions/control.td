@@ -31,6 +31,7 @@ def SI_IF_BREAK : Salu<(outs LaneMask:$saved), (ins LaneMask:$condition, LaneMas
 // The parts of a waterfall loop.
 foreach width = ["32", "64"] in {
   defvar mask = !cast<RegisterClass>("sreg_"#width);
+  let Needs = !if(!eq(width, "32"), [Gfx10Up], []<Condition>) in
   def S_AND_SAVEEXEC_B#width : MasksExec<(outs mask:$saved), (ins mask:$src0), []>;
   def S_MOV_B#width#_term : Salu<(outs mask:$sdst), (ins mask:$src0), properties = [Terminator]>;
   def S_XOR_B#width#_term : Salu<(outs mask:$sdst), (ins mask:$src0, mask:$src1), [SCC], properties = [Terminator]>;

@@ -10,7 +10,7 @@ class DsInstruction<dag results, dag inputs, list<Property> properties, list<Con
 multiclass DsForms<dag results, dag data, list<Property> properties, list<Condition> needs = [],
                    dag offsets = (ins Imm:$offset)> {
   defvar inputs = !con((ins vgpr_32:$addr), data, offsets, (ins Opt:$gds));
-  def NAME : DsInstruction<results, inputs, properties, needs, 1>;
+  def NAME : DsInstruction<results, inputs, properties, !listconcat([BeforeGfx10], needs), 1>;
   def NAME#_gfx9 : DsInstruction<results, inputs, properties, !listconcat([Gfx9Up], needs)>;
   // From gfx10 on, LLVM encodes only the second form, so for the GDS that one must read m0.
   def NAME#_gds : DsInstruction<results, inputs, properties, !listconcat([Gfx10Up], needs)>, Alias {

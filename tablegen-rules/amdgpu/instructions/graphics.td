@@ -10,7 +10,7 @@ class Export<list<Register> reads, list<Condition> needs>
   let Needs = needs;
 }
 foreach last = ["", "_DONE"] in {
-  def EXP#last : Export<[EXEC], [Not<Gfx940Insts>]>;
+  def EXP#last : Export<[EXEC], [Not<Gfx90aInsts>]>;
   def EXP_ROW#last : Export<[EXEC, M0], [Gfx11Up]>;
 }
 

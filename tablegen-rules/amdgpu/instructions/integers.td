@@ -101,78 +101,87 @@ let Also = [OneScalarInput] in {
   foreach name = ["LSHL_B64", "LSHR_B64", "ASHR_I64"] in
     def V_#name#_e64 : Vop2<vreg_64, vs_64, vs_32>;
   let Needs = [Gfx8Up] in
-  foreach name = ["LSHLREV_B64", "LSHLREV_B64_pseudo", "LSHRREV_B64", "ASHRREV_I64"] in
+  foreach name = ["LSHRREV_B64", "ASHRREV_I64"] in
     def V_#name#_e64 : Vop2<vreg_64, vs_32, vs_64>;
+  def V_LSHLREV_B64_e64 : Vop2<vreg_64, vs_32, vs_64> { let Needs = [Gfx8Up, BeforeGfx12]; }
+  def V_LSHLREV_B64_pseudo_e64 : Vop2<vreg_64, vs_32, vs_64> { let Needs = [Gfx12Up]; }
 }
-def V_LSHLREV_B64 : OneOf<[V_LSHLREV_B64_pseudo_e64, V_LSHLREV_B64_e64], [Gfx12Up]>;
+def V_LSHLREV_B64 : OneOf<[V_LSHLREV_B64_pseudo_e64, V_LSHLREV_B64_e64]>;
 let Needs = [LshlAddU64Inst] in
 def V_LSHL_ADD_U64_e64 : Vop3<vreg_64, vs_64, vs_32, vs_64>;
 
 foreach name = ["V_MAD_U64_U32", "V_MAD_I64_I32"] in {
-  let Needs = [Gfx7Up] in
   foreach form = ["_gfx11_e64", "_e64"] in
+    let Needs = !if(!eq(form, "_e64"), [Gfx7Up, Not<MadIntraFwdBug>]<Condition>, [MadIntraFwdBug]<Condition>) in
     def name#form
         : Valu<(outs vreg_64:$vdst, LaneMask:$sdst), (ins vs_32:$src0, vs_32:$src1, vs_64:$src2, Opt:$clamp)>;
-  def name#"" : OneOf<[!cast<Opcode>(name#"_gfx11_e64"), !cast<Opcode>(name#"_e64")], [MadIntraFwdBug]>;
+  def name#"" : OneOf<[!cast<Opcode>(name#"_gfx11_e64"), !cast<Opcode>(name#"_e64")]>;
 }
 
 defvar clamp_op_sel = (ins Opt:$clamp, Opt:$op_sel);
 
 // From gfx9 on, the shift amount is a 16-bit operand.
+let Needs = [BeforeGfx10] in
 def V_ALIGNBYTE_B32_e64 : Vop3<vgpr_32, vs_32, vs_32, vs_32>;
 foreach name = ["V_ALIGNBIT_B32", "V_ALIGNBYTE_B32"] in {
   let Needs = [True16] in
   def name#_t16_e64 : VopModifiers<vgpr_32, [vs_32, vs_32, vs_16], clamp_op_sel>;
-  foreach form = ["_fake16_e64", "_opsel_e64"] in
-    def name#form : VopModifiers<vgpr_32, [vs_32, vs_32, vs_32], clamp_op_sel>;
+  let Needs = [Fake16] in
+  def name#_fake16_e64 : VopModifiers<vgpr_32, [vs_32, vs_32, vs_32], clamp_op_sel>;
+  let Needs = [Gfx9Up, BeforeGfx11] in
+  def name#_opsel_e64 : VopModifiers<vgpr_32, [vs_32, vs_32, vs_32], clamp_op_sel>;
   let Needs = [NoTrue16] in
-  def name#""
-      : OneOf<!foreach(form, ["_fake16_e64", "_opsel_e64", "_e64"], !cast<Opcode>(name#form)), [Fake16, Gfx9Up]>;
+  def name#"" : OneOf<!foreach(form, ["_fake16_e64", "_opsel_e64", "_e64"], !cast<Opcode>(name#form))>;
 }
 
 //===-- The vector unit, on 16 bits -----------------------------------------===//
 
 // A name without a suffix stands for the form that the GPU has.
-class IntegerForms<string name, list<string> forms, list<Condition> needs>
-    : OneOf<!foreach(form, forms, !cast<Opcode>(name#form#"_e64")), needs>;
+class IntegerForms<string name, list<string> forms> : OneOf<!foreach(form, forms, !cast<Opcode>(name#form#"_e64"))>;
 
-multiclass Integer16WithOpSel<int sources> {
+multiclass Integer16WithOpSel<int sources, Condition since> {
+  let Needs = [True16] in
   def _t16_e64 : VopModifiers<vgpr_16, !listsplat(vs_16, sources), clamp_op_sel, [Inputs16]>;
+  let Needs = [Fake16] in
   def _fake16_e64 : VopModifiers<vgpr_32, !listsplat(vs_32, sources), clamp_op_sel, [Inputs16]>;
+  let Needs = [since, Not<True16Insts>] in
   def _e64 : VopModifiers<vgpr_32, !listsplat(vs_32, sources), clamp_op_sel, [Inputs16]>;
-  def "" : IntegerForms<NAME, ["_t16", "_fake16", ""], [True16, Fake16]>;
+  let Needs = [since] in
+  def "" : IntegerForms<NAME, ["_t16", "_fake16", ""]>;
 }
 
-let Needs = [Gfx9Up] in {
-  foreach name = ["ADD_NC_U16", "SUB_NC_U16", "ADD_I16", "SUB_I16"] in
-    defm V_#name : Integer16WithOpSel<2>;
-  foreach name = ["MED3_I16", "MED3_U16", "MAD_U16_gfx9"] in
-    defm V_#name : Integer16WithOpSel<3>;
-}
+foreach name = ["ADD_NC_U16", "SUB_NC_U16"] in
+  defm V_#name : Integer16WithOpSel<2, Gfx10Up>;
+foreach name = ["ADD_I16", "SUB_I16"] in
+  defm V_#name : Integer16WithOpSel<2, Gfx9Up>;
+foreach name = ["MED3_I16", "MED3_U16", "MAD_U16_gfx9"] in
+  defm V_#name : Integer16WithOpSel<3, Gfx9Up>;
+
+// gfx10 has these only with op_sel.
+def Early16 : Named<"16-bit instructions as gfx8 and gfx9 have them", [Has16BitInsts, BeforeGfx10]>;
 
 let Needs = [Has16BitInsts], Also = [Inputs16] in {
   foreach name = ["MUL_LO_U16", "LSHLREV_B16", "LSHRREV_B16", "ASHRREV_I16", "MIN_I16", "MIN_U16", "MAX_I16",
                   "MAX_U16"] in {
-    def V_#name#_t16_e64 : VopModifiers<vgpr_16, [vs_16, vs_16], (ins Opt:$op_sel)>;
-    def V_#name#_fake16_e64 : Vop2<vgpr_32, vs_32, vs_32>;
-    def V_#name#_opsel_e64 : VopModifiers<vgpr_32, [vs_32, vs_32], clamp_op_sel>;
-    def V_#name#_e64 : Vop2<vgpr_32, vs_32, vs_32>;
-    def V_#name : IntegerForms<"V_"#name, ["_t16", "_fake16", "_opsel", ""], [True16, Fake16, Gfx10Up]>;
+    def V_#name#_t16_e64 : VopModifiers<vgpr_16, [vs_16, vs_16], (ins Opt:$op_sel)> { let Needs = [True16]; }
+    def V_#name#_fake16_e64 : Vop2<vgpr_32, vs_32, vs_32> { let Needs = [Fake16]; }
+    def V_#name#_opsel_e64 : VopModifiers<vgpr_32, [vs_32, vs_32], clamp_op_sel> { let Needs = [Gfx10Up, Plain16]; }
+    def V_#name#_e64 : Vop2<vgpr_32, vs_32, vs_32> { let Needs = [Early16]; }
+    def V_#name : IntegerForms<"V_"#name, ["_t16", "_fake16", "_opsel", ""]>;
   }
-  foreach name = ["V_ADD", "V_SUB"] in {
-    def name#_U16_e64 : Vop2<vgpr_32, vs_32, vs_32, (ins Opt:$clamp)>;
-    def name#_U16 : IntegerForms<name, ["_NC_U16_t16", "_NC_U16_fake16", "_NC_U16", "_U16"], [True16, Fake16, Gfx10Up]>;
-  }
-  def V_SUBREV_U16_e64 : Vop2<vgpr_32, vs_32, vs_32, (ins Opt:$clamp)>;
-  def V_MAD_U16_e64 : Vop3<vgpr_32, vs_32, vs_32, vs_32, (ins Opt:$clamp)>;
-  def V_MAD_U16 : IntegerForms<"V_MAD_U16", ["_gfx9_t16", "_gfx9_fake16", "_gfx9", ""], [True16, Fake16, Gfx10Up]>;
+  foreach name = ["V_ADD", "V_SUB", "V_SUBREV"] in
+    def name#_U16_e64 : Vop2<vgpr_32, vs_32, vs_32, (ins Opt:$clamp)> { let Needs = [Early16]; }
+  foreach name = ["V_ADD", "V_SUB"] in
+    def name#_U16 : IntegerForms<name, ["_NC_U16_t16", "_NC_U16_fake16", "_NC_U16", "_U16"]>;
+  def V_MAD_U16_e64 : Vop3<vgpr_32, vs_32, vs_32, vs_32, (ins Opt:$clamp)> { let Needs = [Early16]; }
+  def V_MAD_U16 : IntegerForms<"V_MAD_U16", ["", "_gfx9_t16", "_gfx9_fake16", "_gfx9"]>;
   foreach test = ["EQ", "NE", "GT", "GE", "LT", "LE"] in
     foreach sign = ["U", "I"] in {
       defvar name = "V_CMP_"#test#"_"#sign#"16";
-      def name#_t16_e64 : VopModifiers<LaneMask, [vs_16, vs_16], (ins Opt:$op_sel)>;
-      def name#_fake16_e64 : Vop2<LaneMask, vs_32, vs_32>;
-      def name#_e64 : Vop2<LaneMask, vs_32, vs_32>;
-      def name#"" : IntegerForms<name, ["_t16", "_fake16", ""], [True16, Fake16]>;
+      def name#_t16_e64 : VopModifiers<LaneMask, [vs_16, vs_16], (ins Opt:$op_sel)> { let Needs = [True16]; }
+      def name#_fake16_e64 : Vop2<LaneMask, vs_32, vs_32> { let Needs = [Fake16]; }
+      def name#_e64 : Vop2<LaneMask, vs_32, vs_32> { let Needs = [Plain16]; }
+      def name#"" : IntegerForms<name, ["_t16", "_fake16", ""]>;
     }
 }
 

@@ -74,7 +74,8 @@ let Needs = [HasDpp] in {
   def V_MOV_B64_DPP_PSEUDO : CrossLane<!con((ins vreg_64:$old, vreg_64:$src0), dpp_controls), (outs vreg_64:$vdst)>;
 }
 foreach gpu = ["10", "11", "12"] in
-  let Needs = [HasDpp8, !cast<Condition>("Gfx"#gpu#"Up")] in
+  let Needs = [HasDpp8, !cast<Condition>("Gfx"#gpu#"Up")]
+      # !cond(!eq(gpu, "10") : [BeforeGfx11], !eq(gpu, "11") : [BeforeGfx12], true : []<Condition>) in
   def V_MOV_B32_dpp8_gfx#gpu : CrossLane<(ins vgpr_32:$old, vgpr_32:$src0, Imm:$picks, Imm:$fi)>;
 def V_MOV_B32_DPP8 : OneOf<[V_MOV_B32_dpp8_gfx12, V_MOV_B32_dpp8_gfx11, V_MOV_B32_dpp8_gfx10]>;
 

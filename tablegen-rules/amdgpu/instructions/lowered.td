@@ -6,6 +6,7 @@ foreach width = ["32", "64"] in {
     def S_#name#_B#width#_term
         : Salu<(outs mask:$sdst), (ins mask:$src0, mask:$src1), [SCC], properties = [Terminator]>;
   // $sdst gets exec, which then becomes `$src0 OP exec`.
+  let Needs = !if(!eq(width, "32"), [Gfx10Up], []<Condition>) in
   foreach name = ["OR", "XOR", "ANDN2"] in
     def S_#name#_SAVEEXEC_B#width : MasksExec<(outs mask:$sdst), (ins mask:$src0), []>;
 }

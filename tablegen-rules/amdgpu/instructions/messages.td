@@ -30,7 +30,7 @@ defvar plain_commands = !listconcat(
    PlainCommand<"S_TTRACEDATA_IMM", (ins Imm:$value), [Gfx10Up]>,
    PlainCommand<"S_DCACHE_INV", (ins)>,
    PlainCommand<"S_DCACHE_INV_VOL", (ins), [Gfx7Up, BeforeGfx10]>,
-   PlainCommand<"S_DCACHE_WB", (ins), [Gfx8Up, BeforeGfx11]>,
+   PlainCommand<"S_DCACHE_WB", (ins), [Gfx8Up, Not<Gfx103Up>]>,
    PlainCommand<"S_DCACHE_WB_VOL", (ins), [Gfx8Up, BeforeGfx10]>]);
 foreach command = plain_commands in {
   def amdgcn_#!tolower(command.Name) : Command<command.Inputs, command.Properties>;

@@ -26,13 +26,13 @@ foreach load = scalar_loads in {
   def load.Name#"_IMM" : ScalarLoad<load, (ins Imm:$offset)>;
   def load.Name#"_SGPR_IMM" : ScalarLoad<load, (ins sreg_32:$soffset, Imm:$offset), [Gfx9Up]>;
   if !empty(load.WidthNeeds) then {
-    def load.Name#"_SGPR" : ScalarLoad<load, (ins sreg_32:$soffset)>;
+    def load.Name#"_SGPR" : ScalarLoad<load, (ins sreg_32:$soffset), [BeforeGfx9]>;
     def load.Name#"_IMM_ci" : ScalarLoad<load, (ins Imm:$offset), [Gfx7Up, BeforeGfx8]>;
     // The result shares no register with the address, so that the load can be replayed after a page fault.
     let Also = [EarlyClobber] in
     if !gt(load.Bits, 32) then {
       def load.Name#"_IMM_ec" : ScalarLoad<load, (ins Imm:$offset)>;
-      def load.Name#"_SGPR_ec" : ScalarLoad<load, (ins sreg_32:$soffset)>;
+      def load.Name#"_SGPR_ec" : ScalarLoad<load, (ins sreg_32:$soffset), [BeforeGfx9]>;
       def load.Name#"_SGPR_IMM_ec" : ScalarLoad<load, (ins sreg_32:$soffset, Imm:$offset), [Gfx9Up]>;
     }
   }

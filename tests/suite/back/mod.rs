@@ -1,6 +1,7 @@
 //! The passes after selection, and the code objects.
 
 mod allocation;
+mod encodings;
 mod hazards;
 mod loader;
 mod lowering;

@@ -1,130 +1,15 @@
-//! Writes final code as assembly that `llvm-mc` turns into the same bytes as the encoder.
-//!
-//! A layout's syntax is a list of items, each of which spells some bits of one field. Bits that no item can spell are an
-//! error, as they are in the encoder.
+//! Spells the operands of one instruction, item by item.
 
 use std::fmt::Write;
 
-use super::encode::constants::Constant;
-use super::encode::instruction::Reference;
-use super::encode::operands::{Coded, Flaw, HIGH_HALF_BIT, Row, for_each_row, named_register};
-use super::encode::{encode_inst, explicit_operands, refusal};
-use crate::engine::Refusal;
-use crate::mir::{BlockId, Function, InstId, Operand, sign_extend};
+use super::items::{HARDWARE_REGISTER_MASKS, MODIFIERS, SOURCES, gather};
+use super::{Names, write_register};
+use crate::emit::encode::constants::Constant;
+use crate::emit::encode::instruction::Reference;
+use crate::emit::encode::operands::{Coded, Flaw, HIGH_HALF_BIT, Row};
+use crate::mir::{Operand, sign_extend};
 use crate::tables::builtin::{constant, operand};
-use crate::tables::{FieldKind, Implicit, MAX_FIELDS, OperandName, PhysReg, RegFile, SyntaxItem, SyntaxStyle, Text};
-use crate::target::Subtarget;
-
-pub(super) const SOURCES: [OperandName; 3] = [operand::SRC0, operand::SRC1, operand::SRC2];
-pub(super) const MODIFIERS: [OperandName; 3] =
-    [operand::SRC0_MODIFIERS, operand::SRC1_MODIFIERS, operand::SRC2_MODIFIERS];
-/// The parts of `hwreg(register, offset, size)`, whose size is stored less one.
-pub(super) const HARDWARE_REGISTER_MASKS: [u32; 3] = [0x003f, 0x07c0, 0xf800];
-
-/// How to spell what instructions refer to.
-#[derive(Clone, Copy)]
-pub struct Names<'a> {
-    pub function: &'a Function,
-    /// A block's label is this and its position.
-    pub label: &'a str,
-    /// Appends the name of the symbol with this key in the module.
-    pub symbol: &'a dyn Fn(&str, &mut String),
-}
-
-/// Appends a line for each instruction, and one for each label.
-pub fn write_body(
-    function: &Function,
-    target: &Subtarget<'_>,
-    label: &str,
-    symbol: &dyn Fn(&str, &mut String),
-    out: &mut String,
-) -> Result<(), Refusal> {
-    let names = Names { function, label, symbol };
-    let is_reentered = |entry: BlockId| function.layout.iter().any(|block| function[*block].has_successor(entry));
-    for (position, &block) in function.layout.iter().enumerate() {
-        if position > 0 || is_reentered(block) {
-            _ = writeln!(out, "{label}{position}:");
-        }
-        for &inst in &function[block].insts {
-            if !encode_inst(function, target, inst)?.dwords().is_empty() {
-                out.push('\t');
-                write_inst(names, target, inst, out)?;
-                out.push('\n');
-            }
-        }
-    }
-    Ok(())
-}
-
-pub fn write_inst(names: Names<'_>, target: &Subtarget<'_>, inst: InstId, out: &mut String) -> Result<(), Refusal> {
-    let (function, mut separator) = (names.function, "");
-    let write_row = |row: Row<'_>, operands: &[Operand]| {
-        out.push_str(std::mem::replace(&mut separator, " :: "));
-        Writer::new(row, operands, names, out)?.write()
-    };
-    for_each_row(target, function[inst].opcode, explicit_operands(function, inst), write_row)
-        .map_err(|flaw| refusal(function, target, inst, flaw))
-}
-
-pub fn write_register(target: &Subtarget<'_>, reg: PhysReg, out: &mut String) {
-    let file = match reg.file {
-        RegFile::Sgpr => "s",
-        RegFile::Vgpr => "v",
-        RegFile::Agpr => "a",
-        RegFile::Ttmp => "ttmp",
-        RegFile::Named => {
-            return match named_register(target, reg) {
-                Some(row) => out.push_str(target.tables.name(row.assembly)),
-                None => _ = reg.write_name(out),
-            };
-        }
-    };
-    out.push_str(file);
-    let first = reg.index();
-    match reg.bits() {
-        16 if reg.is_per_lane() => _ = write!(out, "{first}.{}", if reg.start % 2 == 0 { 'l' } else { 'h' }),
-        ..=32 => out.push_str(itoa::Buffer::new().format(first)),
-        bits => _ = write!(out, "[{first}:{}]", first + bits / 32 - 1),
-    }
-}
-
-/// The bits of `value` under `mask`, side by side.
-pub(super) fn gather(value: u32, mask: u32) -> u32 {
-    set_bits(mask).enumerate().fold(0, |all, (index, bit)| all | (value >> bit & 1) << index)
-}
-
-/// The positions of the set bits, from the lowest.
-pub(super) fn set_bits(mask: u32) -> impl Iterator<Item = u32> {
-    let rests = std::iter::successors(Some(mask), |rest| Some(rest & rest.wrapping_sub(1)));
-    rests.take_while(|rest| *rest != 0).map(u32::trailing_zeros)
-}
-
-impl Row<'_> {
-    pub(super) fn applies(&self, item: &SyntaxItem) -> bool {
-        self.target.tables[self.opcode].properties.contains(item.properties)
-    }
-
-    /// The bits of its field's code that an item spells.
-    pub(super) fn mask_of(&self, item: &SyntaxItem) -> u32 {
-        let field = &self.fields[usize::from(item.field)];
-        item.mask as u32 & if field.kind.get() == FieldKind::Literal { u32::MAX } else { field.covered }
-    }
-
-    /// Whether the instruction has the implicit `vcc` that this style spells.
-    pub(super) fn has_vcc(&self, style: SyntaxStyle) -> bool {
-        let wanted = if style == SyntaxStyle::VccResult { Implicit::Def } else { Implicit::Use }(PhysReg::VCC);
-        self.target.tables.implicits_of(self.opcode).any(|implicit| implicit == wanted)
-    }
-
-    pub(super) fn field_named(&self, name: OperandName) -> Option<usize> {
-        self.target.tables.field_of(self.layout, name).filter(|field| { self.fields[*field].name } == name)
-    }
-
-    /// The field with the modifiers of the source in this one.
-    pub(super) fn modifiers_of(&self, field: usize) -> Option<usize> {
-        self.field_named(MODIFIERS[SOURCES.iter().position(|source| *source == { self.fields[field].name })?])
-    }
-}
+use crate::tables::{ClassId, FieldKind, MAX_FIELDS, PhysReg, SourceType, SyntaxItem, SyntaxStyle, Text};
 
 #[derive(Clone, Copy, Default)]
 struct Value {
@@ -135,7 +20,7 @@ struct Value {
     spelled: u32,
 }
 
-struct Writer<'a> {
+pub struct Writer<'a> {
     row: Row<'a>,
     operands: &'a [Operand],
     names: Names<'a>,
@@ -146,7 +31,12 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    fn new(row: Row<'a>, operands: &'a [Operand], names: Names<'a>, out: &'a mut String) -> Result<Writer<'a>, Flaw> {
+    pub fn new(
+        row: Row<'a>,
+        operands: &'a [Operand],
+        names: Names<'a>,
+        out: &'a mut String,
+    ) -> Result<Writer<'a>, Flaw> {
         let mut values = [None; MAX_FIELDS];
         row.for_each_code(operands, |index, field, coded| {
             values[field] = Some(Value { coded, operand: Some(index), spelled: 0 });
@@ -158,7 +48,7 @@ impl<'a> Writer<'a> {
         Ok(Writer { row, operands, names, values, out, is_first: true })
     }
 
-    fn write(mut self) -> Result<(), Flaw> {
+    pub fn write(mut self) -> Result<(), Flaw> {
         self.put(self.row.encoding.mnemonic);
         self.put(self.row.encoding.mnemonic_suffix);
         let items = self.row.layout.syntax.of(&self.row.target.tables.syntax);
@@ -227,10 +117,11 @@ impl<'a> Writer<'a> {
         let (target, def) = (self.row.target, &self.row.defs[index]);
         match (self.operands[index], value.coded.reference) {
             (Operand::Phys { reg, .. }, _) => {
-                // In wave32, MIR may name all of `vcc` or `exec` for its low half.
-                let class_bits = def.role().class().map(|class| u32::from(target.tables[target.class(class)].bits));
-                let is_narrowed = reg.file == RegFile::Named && class_bits == Some(32);
-                write_register(target, if is_narrowed { reg.low(32) } else { reg }, self.out);
+                // MIR may name a pair for its low half: `vcc` in wave32, or a value that must be in an even register.
+                let is_dword = |class: ClassId| target.tables[class].bits == 32;
+                let is_narrowed =
+                    def.role().class().is_some_and(|class| is_dword(class) || is_dword(target.class(class)));
+                write_register(target, if is_narrowed { reg.low(reg.bits().min(32)) } else { reg }, self.out);
             }
             (_, Some(Reference::Symbol { name, kind, addend })) => {
                 (self.names.symbol)(self.names.function.text(name), self.out);
@@ -261,7 +152,14 @@ impl<'a> Writer<'a> {
         };
         self.start(item);
         self.out.push_str(before);
-        self.operand(value);
+        let ty = value.operand.map(|index| self.row.target.source_type(self.row.encoding, &self.row.defs[index]));
+        match value.coded.literal.map(|high| f64::from_bits(u64::from(high) << 32)) {
+            // llvm-mc takes no modifier on a double that is written as its bits.
+            Some(double) if ty == Some(SourceType::F64) && !before.is_empty() && double.is_normal() => {
+                _ = write!(self.out, "{double:e}");
+            }
+            _ => self.operand(value),
+        }
         self.out.push_str(after);
     }
 
