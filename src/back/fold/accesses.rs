@@ -18,7 +18,7 @@ pub fn run(function: &mut Function, Context { target, cfg, .. }: Context<'_>, _:
     if !function.insts.values().any(has_other_form) {
         return Ok(());
     }
-    let (mut positions, mut position) = (vec![0; function.regs.len()], 0);
+    let (mut positions, mut position, mut last_effect) = (vec![0; function.regs.len()], 0, 0);
     let (mut builder, mut pairs) = (MirBuilder::new(function, target), Pairs::default());
     for &block in &cfg.order {
         let insts = builder.open_block(block);
@@ -29,8 +29,12 @@ pub fn run(function: &mut Function, Context { target, cfg, .. }: Context<'_>, _:
                 positions[result.index()] = position;
             }
             if tables.is(builder.f[inst].opcode, ACCESS | property::SIDE_EFFECTS) {
+                let is_ordered = builder.f.memory_of(inst).iter().any(|memory| !memory.is_simple());
+                if is_ordered || tables.is(builder.f[inst].opcode, property::MAY_STORE | property::SIDE_EFFECTS) {
+                    last_effect = position;
+                }
                 pairs.place(&mut builder, inst);
-            } else if half_loads::fold(&mut builder, inst, &positions).is_none() {
+            } else if half_loads::fold(&mut builder, inst, &positions, last_effect).is_none() {
                 builder.place(inst);
             }
         }

@@ -1,6 +1,6 @@
 //! Loads the high half of a register straight into it, in place of a load and a join.
 //!
-//! The load stays where it is, so the low half must be there before it.
+//! The load stays where it is if the low half is there before it. Otherwise it moves down to the join, past no store.
 
 use crate::engine::{Build, MirBuilder};
 use crate::mir::{Flags, Function, InstId, Operand, VReg};
@@ -23,18 +23,20 @@ pub fn high_half_form(target: &Subtarget<'_>, load: Opcode) -> Option<Opcode> {
     target.other_form(load, constant::HIGH_HALF_FORM).filter(|_| target.has(condition::LOADS_HIGH_HALF))
 }
 
-/// `positions` has, by register, a number that grows with the place of its def.
-pub fn fold(builder: &mut MirBuilder<'_>, inst: InstId, positions: &[u32]) -> Option<()> {
+/// `positions` has, by register, a number that grows with the place of its def. No load may pass `last_effect`.
+pub fn fold(builder: &mut MirBuilder<'_>, inst: InstId, positions: &[u32], last_effect: u32) -> Option<()> {
     let function = &*builder.f;
     let Join { low, high } = join_of(function, builder.tables, inst)?;
     let (load, result) = (function.def_of(high)?, function.results(inst)[0].whole_reg()?);
     let form = high_half_form(builder.target, function[load].opcode)?;
     let is_free = |reg: VReg| function[reg].uses == 1 && function[reg].class == class::VGPR_32;
     let is_plain = |inst: InstId| !function[inst].flags.contains(Flags::WHOLE_WAVE);
+    let loaded_at = *positions.get(high.index())?;
+    let may_stay = *positions.get(low.index())? < loaded_at;
     let is_foldable = [low, high].into_iter().all(is_free)
         && [inst, load, function.def_of(low)?].into_iter().all(is_plain)
         && function[load].block == function[inst].block
-        && positions.get(low.index())? < positions.get(high.index())?
+        && (may_stay || loaded_at > last_effect)
         && function.memory_of(load).iter().all(|memory| memory.is_simple());
     is_foldable.then_some(())?;
     let mut inputs = smallvec::SmallVec::<[Operand; 8]>::from_slice(function.inputs(load));
@@ -42,7 +44,12 @@ pub fn fold(builder: &mut MirBuilder<'_>, inst: InstId, positions: &[u32]) -> Op
     builder.f.erase(inst);
     builder.inherit_from(load);
     let new = builder.create(form, &[result.into()], &inputs);
-    builder.f.replace_inst(load, new);
+    if may_stay {
+        builder.f.replace_inst(load, new);
+    } else {
+        builder.f.erase(load);
+        builder.place(new);
+    }
     Some(())
 }
 

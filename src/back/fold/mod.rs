@@ -15,6 +15,9 @@ pub mod numbering;
 mod operands;
 mod origins;
 mod pairs;
+mod phis;
+
+use smallvec::SmallVec;
 
 use self::conditions::{Conditions, Outcome};
 use self::origins::Origins;
@@ -42,7 +45,7 @@ pub fn run(function: &mut Function, Context { target, cfg, .. }: Context<'_>, _:
         folder.block = rank;
         folder.shuffles.clear();
         folder.conditions.enter_block();
-        insts.iter().for_each(|inst| folder.visit(*inst));
+        folder.visit_block(&insts);
         folder.builder.close_block(insts);
     }
     dead::remove(function, target.tables, cfg);
@@ -50,6 +53,21 @@ pub fn run(function: &mut Function, Context { target, cfg, .. }: Context<'_>, _:
 }
 
 impl Folder<'_> {
+    fn visit_block(&mut self, insts: &[InstId]) {
+        // What stands for a phi goes where the lanes have been switched on again.
+        let is_prologue = |inst: &&InstId| matches!(self.builder.f[**inst].opcode, op::PHI | op::SI_END_CF);
+        let (prologue, body) = insts.split_at(insts.iter().take_while(is_prologue).count());
+        let mut sequences = SmallVec::<[InstId; 8]>::new();
+        for &inst in prologue {
+            self.visit(inst);
+            if self.builder.f[inst].opcode == op::PHI && !self.builder.f[inst].flags.contains(Flags::WHOLE_WAVE) {
+                sequences.extend(self.bypass_phi(inst));
+            }
+        }
+        sequences.into_iter().for_each(|sequence| self.place(sequence));
+        body.iter().for_each(|inst| self.visit(*inst));
+    }
+
     #[inline]
     fn visit(&mut self, inst: InstId) {
         let tables = self.builder.tables;

@@ -4,12 +4,12 @@
 
 use slotmap::SecondaryMap;
 
-use super::phis;
+use super::{phis, selects};
 use crate::analysis::{Cfg, Rank};
 use crate::front::address::{constant_input, input};
 use crate::mir::{BlockId, Edge, Function, InstId, Operand};
-use crate::tables::Tables;
 use crate::tables::builtin::op;
+use crate::target::Subtarget;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Exit {
@@ -78,7 +78,7 @@ fn decided_target(function: &Function, block: BlockId) -> Option<BlockId> {
     }
 }
 
-pub fn tidy(function: &mut Function, tables: &Tables, edges: &Edges<'_>) {
+pub fn tidy(function: &mut Function, target: &Subtarget<'_>, edges: &Edges<'_>) {
     if function.layout.len() == 1 {
         return;
     }
@@ -90,12 +90,11 @@ pub fn tidy(function: &mut Function, tables: &Tables, edges: &Edges<'_>) {
         refreshed = Cfg::new(function);
         &refreshed
     };
-    // The walk saw the inputs from back edges before they were simplified. Inner loops come last.
-    for &block in cfg.order.iter().rev().chain(&cfg.order) {
-        let (count, mut insts) = (function.phis(block).len(), std::mem::take(&mut function[block].insts));
-        insts.extract_if(..count, |phi| phis::remove_if_trivial(function, cfg, *phi, |_| true)).for_each(drop);
-        function[block].insts = insts;
-    }
+    // The walk saw the inputs from back edges before they were simplified.
+    remove_trivial_phis(function, cfg);
+    let flattened = selects::flatten(function, target, cfg).then(|| Cfg::new(function));
+    flattened.iter().for_each(|cfg| remove_trivial_phis(function, cfg));
+    let cfg = flattened.as_ref().unwrap_or(cfg);
     let mut heirs = SecondaryMap::new();
     merge_chains(function, cfg, &mut heirs);
     skip_empty_arms(function, cfg, &mut heirs);
@@ -108,7 +107,16 @@ pub fn tidy(function: &mut Function, tables: &Tables, edges: &Edges<'_>) {
         };
         function.rewrite_phi_sources(|_, from| heir(from));
         function.remove_unreachable_blocks();
-        function.finish_layout(tables);
+        function.finish_layout(target.tables);
+    }
+}
+
+/// Inner loops come last.
+fn remove_trivial_phis(function: &mut Function, cfg: &Cfg) {
+    for &block in cfg.order.iter().rev().chain(&cfg.order) {
+        let (count, mut insts) = (function.phis(block).len(), std::mem::take(&mut function[block].insts));
+        insts.extract_if(..count, |phi| phis::remove_if_trivial(function, cfg, *phi, |_| true)).for_each(drop);
+        function[block].insts = insts;
     }
 }
 
@@ -125,7 +133,7 @@ fn fold_branches(function: &mut Function, edges: &Edges<'_>) {
 }
 
 /// Leaves the phis as they are.
-fn remove_branches(function: &mut Function, block: BlockId) {
+pub(super) fn remove_branches(function: &mut Function, block: BlockId) {
     while let Some(&last) = function[block].insts.last()
         && matches!(function[last].opcode, op::G_BR | op::G_BRCOND | op::G_SWITCH)
     {
@@ -136,7 +144,7 @@ fn remove_branches(function: &mut Function, block: BlockId) {
 }
 
 /// The block that this one always jumps to.
-fn jump_target(function: &Function, block: BlockId) -> Option<BlockId> {
+pub(super) fn jump_target(function: &Function, block: BlockId) -> Option<BlockId> {
     let ([Edge { to, .. }], last) = (function[block].successors(), function[block].insts.last()?) else { return None };
     (function[*last].opcode == op::G_BR).then_some(*to)
 }

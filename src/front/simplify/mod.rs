@@ -8,6 +8,7 @@ mod dead;
 pub mod natives;
 mod numbering;
 mod phis;
+mod selects;
 
 use std::cell::RefCell;
 
@@ -27,7 +28,7 @@ struct Simplifier {
 /// Leaves each constant once, in the entry block.
 pub fn run(function: &mut Function, context: Context<'_>, log: &mut Log) {
     let edges = walk(function, context, log, Edges::leave);
-    control::tidy(function, context.target.tables, &edges);
+    control::tidy(function, context.target, &edges);
     dead::remove_dead(function, context.target.tables);
 }
 

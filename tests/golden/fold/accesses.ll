@@ -71,3 +71,27 @@ define i32 @four_bytes(ptr addrspace(1) %p) {
   %r = bitcast <4 x i8> %v3 to i32
   ret i32 %r
 }
+
+; CHECK-LABEL: name: high_half_first
+; KEEPS: DS_READ_U16_gfx9
+; KEEPS-NEXT: DS_READ_U16_D16_HI
+define <2 x half> @high_half_first(ptr addrspace(3) %p, ptr addrspace(3) %q) {
+  %high = load half, ptr addrspace(3) %q
+  %low = load half, ptr addrspace(3) %p
+  %first = insertelement <2 x half> poison, half %low, i32 0
+  %both = insertelement <2 x half> %first, half %high, i32 1
+  ret <2 x half> %both
+}
+
+; CHECK-LABEL: name: high_half_overwritten
+; CHECK-NOT: D16_HI
+; CHECK: SI_RETURN
+define <2 x half> @high_half_overwritten(ptr addrspace(3) %p, ptr addrspace(3) %q) {
+  %high = load half, ptr addrspace(3) %q
+  store half 1.0, ptr addrspace(3) %p
+  %any = getelementptr half, ptr addrspace(3) %q, i32 5
+  %low = load half, ptr addrspace(3) %any
+  %first = insertelement <2 x half> poison, half %low, i32 0
+  %both = insertelement <2 x half> %first, half %high, i32 1
+  ret <2 x half> %both
+}
