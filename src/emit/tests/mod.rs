@@ -304,7 +304,7 @@ fn llvm_encodes_every_instruction_alike() {
                 check_assembler(&target, sample, &text, &mut faults);
             }
         }
-        faults.into_iter().map(|fault| format!("{} {} {fault}", family.gpu, family.features)).collect()
+        faults.into_iter().map(|fault| format!("{} {} {fault}", family.gpu, family.features)).collect::<Vec<_>>()
     };
     let faults: Vec<String> = FAMILIES.par_iter().flat_map(judge).collect();
     assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
