@@ -44,9 +44,13 @@
 //! # Ok::<(), wavesel::Error>(())
 //! ```
 
+#![cfg_attr(not(feature = "capi"), forbid(unsafe_code))]
+
 mod analysis;
 mod back;
 mod builder;
+#[cfg(feature = "capi")]
+mod capi;
 mod driver;
 mod emit;
 mod engine;
