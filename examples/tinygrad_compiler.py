@@ -5,7 +5,8 @@
     python3 examples/tinygrad_compiler.py target/capi/libwavesel.so gfx1100 [--compare]
 
 It compiles a training step on tinygrad's null device. `--compare` also compiles the same texts with tinygrad's own
-compiler, which needs LLVM. In a program of your own, call `install` before the first tensor is realized.
+compiler, which needs LLVM 18 or later (`LLVM_PATH` names its library). In a program of your own,
+call `install` before the first tensor is realized.
 """
 
 import argparse

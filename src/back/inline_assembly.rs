@@ -9,8 +9,8 @@ use crate::emit::{assembler, syntax};
 use crate::engine::{Build, Context, Log, MirBuilder, Refusal};
 use crate::mir::module::unescape;
 use crate::mir::{Function, InstId, Operand};
+use crate::tables::PhysReg;
 use crate::tables::builtin::op;
-use crate::tables::{PhysReg, RegFile};
 use crate::target::Subtarget;
 
 pub fn run(function: &mut Function, context: Context<'_>, _: &mut Log) -> Result<(), Refusal> {
@@ -40,11 +40,8 @@ fn expand(b: &mut MirBuilder<'_>, inst: InstId) -> Result<(), String> {
     let text = String::from_utf8_lossy(&unescape(text)).into_owned();
     let arguments = arguments(operands);
     let clobbered = clobbered_registers(operands);
+    b.f.info.registers.clobbered.extend(clobbered);
     b.inherit_from(inst);
-    // No instruction need name them, and the wave must have them all the same.
-    for reg in clobbered {
-        b.emit(op::IMPLICIT_DEF, &[reg.into()], &[]);
-    }
     for (index, template) in text.lines().enumerate() {
         let at = |line: &str, cause: String| {
             format!("line {} of this inline assembly, `{}`: {cause}", index + 1, line.trim())
@@ -78,8 +75,7 @@ fn arguments(operands: &[Operand]) -> Vec<Operand> {
 
 fn clobbered_registers(operands: &[Operand]) -> Vec<PhysReg> {
     const CLOBBER: i64 = 4;
-    let registers = groups(operands).filter(|(kind, _)| *kind == CLOBBER).filter_map(|(_, first)| first.phys());
-    registers.filter(|reg| reg.file != RegFile::Named).collect()
+    groups(operands).filter(|(kind, _)| *kind == CLOBBER).filter_map(|(_, first)| first.phys()).collect()
 }
 
 /// The line with its operands spelled out. `${0:c}` is a number in decimal, and `${0:n}` its negation.

@@ -68,6 +68,7 @@ impl Survey {
         let mut survey = Survey::default();
         survey.usage.stack_bytes = frame.stack_bytes.into();
         survey.usage.has_dynamic_stack = frame.is_dynamic();
+        function.info.registers.clobbered.iter().for_each(|reg| survey.usage.count(*reg));
         for inst in function.all_insts() {
             let mut symbol = None;
             for operand in function.all_operands(inst) {

@@ -87,6 +87,8 @@ pub struct RegisterPlan {
     /// The stack objects that stand for the lanes of `spill_lanes`, one after another, until copies are lowered.
     pub lane_objects: std::ops::Range<u32>,
     pub spill_lanes: Vec<PhysReg>,
+    /// Those that inline assembly claims. The wave must have them, even if no instruction names them.
+    pub clobbered: Vec<PhysReg>,
     /// After allocation, how many dwords of each file were spilled.
     pub spilled_sgprs: u32,
     pub spilled_vgprs: u32,

@@ -82,12 +82,15 @@ fn descriptors_and_metadata_are_those_that_llc_gives_the_same_code() {
         folder.write("final.mir", to_the_end.process("k.ll", KERNELS).unwrap().text);
         folder.run(&format!("llc {} -start-after=branch-relaxation final.mir -filetype=obj -o llc.o", flags(target)));
         folder.write("ours.o", compile(target, KERNELS, FileType::Object).bytes);
-        let [mut ours, mut llc] = ["ours.o", "llc.o"].map(|file| folder.launch_data(file));
-        // From MIR, llc does not count the SGPRs that the hardware fills and the code leaves alone.
-        if target == "gfx1100" {
-            [&mut ours, &mut llc].into_iter().for_each(|lines| lines.retain(|line| !line.contains(".sgpr_count")));
-        }
+        let counts_sgprs = |line: &String| line.contains(".sgpr_count") || line.contains("next_free_sgpr");
+        let [(our_counts, ours), (llc_counts, llc)]: [(Vec<_>, Vec<_>); 2] =
+            ["ours.o", "llc.o"].map(|file| folder.launch_data(file).into_iter().partition(counts_sgprs));
         assert_eq!(ours, llc, "{target}");
+        // From MIR, llc does not count the SGPRs that the hardware fills and the code leaves alone.
+        let count = |line: &String| line.rsplit(' ').next().unwrap().parse::<u32>().unwrap();
+        for (ours, llc) in our_counts.iter().map(count).zip(llc_counts.iter().map(count)) {
+            assert!((llc..=llc.max(24)).contains(&ours), "{target}: {our_counts:?} against {llc_counts:?}");
+        }
     }
 }
 
@@ -184,6 +187,7 @@ fn a_kernel_is_given_all_that_it_can_call_needs() {
     let needs: Vec<_> =
         kernels.iter().map(|kernel| (kernel.name.as_str(), kernel.vgprs, kernel.has_dynamic_stack)).collect();
     assert_eq!(needs, [("chain", 53, false), ("recursive", 69, true), ("indirect", 69, true), ("outside", 192, true)]);
+    assert_eq!(kernel("gfx1100", EMPTY, "k").sgprs, 16, "the hardware fills that many");
     assert!((7000..7200).contains(&kernels[0].scratch_bytes), "{}", kernels[0].scratch_bytes);
 }
 
@@ -199,7 +203,7 @@ fn occupancy_names_its_limit() {
     let cases = [
         ("gfx1100", ir("v1", 4, ""), 16, "Hardware"),
         ("gfx1100", ir("v99", 4, ""), 12, "Vgprs { excess: 4 }"),
-        ("gfx900", ir("s87", 4, group), 8, "Sgprs { excess: 4 }"),
+        ("gfx900", ir("s87", 4, group), 8, "Sgprs { excess: 6 }"),
         ("gfx942", ir("a99", 4, group), 4, "Vgprs { excess: 8 }"),
         ("gfx942", ir("v1", 20000, group), 3, "Lds"),
         ("gfx900", ir("v1", 4, "\"amdgpu-flat-work-group-size\"=\"1024,1024\""), 8, "GroupSize"),
