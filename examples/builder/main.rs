@@ -1,14 +1,16 @@
-//! Builds a kernel, and prints its instructions: `cargo run --example builder -- softmax gfx1100`.
+//! Builds a kernel, and compiles it: `cargo run --example builder -- softmax gfx1100 softmax.hsaco`.
 //!
 //! The kernels are `softmax`, `search`, `wmma` (gfx11 and gfx12) and `mfma` (gfx908 to gfx950).
+//! Without a file to write, it prints the assembly.
 
 mod matmul;
 mod search;
 mod softmax;
 
 use std::error::Error;
+use std::io::Write;
 
-use wavesel::{MatrixShape, Options, Selector};
+use wavesel::{FileType, MatrixShape, Options, Selector};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let argument = |index: usize, usual: &str| std::env::args().nth(index).unwrap_or_else(|| usual.to_owned());
@@ -20,8 +22,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         "mfma" => matmul::matmul(&selector, MatrixShape::MFMA_F32_16X16X16_F16)?,
         other => return Err(format!("there is no kernel `{other}`").into()),
     };
-    let selection = selector.select(&kernel)?;
-    selection.remarks.iter().for_each(|remark| eprintln!("{remark}"));
-    print!("{}", selector.print(&selection.function)?);
+    match std::env::args().nth(3) {
+        Some(path) => std::fs::write(path, selector.compile_functions(&[kernel], FileType::Loadable)?.bytes)?,
+        None => std::io::stdout().write_all(&selector.compile_functions(&[kernel], FileType::Assembly)?.bytes)?,
+    }
     Ok(())
 }

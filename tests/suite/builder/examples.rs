@@ -10,10 +10,10 @@ mod softmax;
 use pretty_assertions::assert_eq;
 use rustc_apfloat::Float;
 use rustc_apfloat::ieee::Half;
-use wavesel::{Dispatch, KernelArgument, MatrixShape};
+use wavesel::{Dispatch, FileType, KernelArgument, MatrixShape};
 
-use super::{GPUS, buffer, run, scalar, words_of};
-use crate::support::{Random, selector};
+use super::{GPUS, buffer, run, scalar, selector, words_of};
+use crate::support::{Random, assert_contains, llvm_tool};
 
 const PRODUCTS: [(&str, MatrixShape); 5] = [
     ("gfx1100", MatrixShape::WMMA_F32_16X16X16_F16),
@@ -72,5 +72,25 @@ fn search() {
         let mut arguments = [buffer(0..140), scalar(130), buffer(list.clone()), scalar(list.len() as u32)];
         run(&selector, &[search::search(&selector).unwrap()], Dispatch::new([2, 1, 1], [96, 1, 1]), &mut arguments);
         assert_eq!(words_of(&arguments[0]), (0..130).map(position).chain(130..140).collect::<Vec<_>>(), "on {gpu}");
+    }
+}
+
+#[test]
+fn each_compiles_to_an_object_that_llvm_reads() {
+    for (gpu, shape) in PRODUCTS {
+        let selector = selector(gpu);
+        let kernels = [softmax::softmax(&selector), matmul::matmul(&selector, shape), search::search(&selector)];
+        let kernels = kernels.into_iter().map(|kernel| vec![kernel.unwrap()]);
+        for functions in kernels.chain([super::modules::sample(&selector).functions().to_vec()]) {
+            let compiled = selector.compile_functions(&functions, FileType::Loadable).unwrap();
+            let name = functions.last().unwrap().name();
+            assert_eq!(compiled.kernels.iter().map(|kernel| kernel.name.as_str()).collect::<Vec<_>>(), [name]);
+            let Some(mut readelf) = llvm_tool("llvm-readelf") else { continue };
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, &compiled.bytes).unwrap();
+            let ran = crate::support::run(readelf.args(["--all"]).arg(file.path()), "");
+            assert_eq!((ran.status, ran.err.as_str()), (Some(0), ""), "{name} on {gpu}");
+            assert_contains(&ran.out, &format!(".symbol:         {name}.kd"));
+        }
     }
 }

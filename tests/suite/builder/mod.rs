@@ -5,11 +5,12 @@ mod examples;
 mod memory;
 mod misuse;
 mod modules;
+mod random_calls;
 mod values;
 
-use wavesel::{Axis, Builder, Dispatch, Function, KernelArgument, Selector, Ty, Value};
+use wavesel::{Axis, Builder, Dispatch, Function, KernelArgument, Pass, Selector, Ty, Value};
 
-use crate::support::selector;
+use crate::support::selector_with;
 
 const GPUS: [&str; 3] = ["gfx942", "gfx1030", "gfx1201"];
 /// More than one wave.
@@ -34,7 +35,12 @@ fn selected(selector: &Selector, function: &Function) -> Function {
     selection.function
 }
 
-/// Selects the functions, and runs the last.
+/// A selector that goes on to the final code.
+fn selector(gpu: &str) -> Selector {
+    selector_with(gpu, |options| options.passes = Pass::all().collect())
+}
+
+/// Runs the selector's passes on the functions, and simulates the last.
 fn run(selector: &Selector, functions: &[Function], dispatch: Dispatch, arguments: &mut [KernelArgument]) {
     let functions: Vec<Function> = functions.iter().map(|function| selected(selector, function)).collect();
     selector.simulate_with_callees(functions.last().unwrap(), &functions, &dispatch, arguments).unwrap();

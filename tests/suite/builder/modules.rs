@@ -1,8 +1,8 @@
 use pretty_assertions::assert_eq;
 use wavesel::{Axis, Input, Module, Predicate, Selector, Ty};
 
-use super::{GPUS, LANES, buffer, one_group, run, words_of};
-use crate::support::{assert_contains, selector};
+use super::{GPUS, LANES, buffer, one_group, run, selector, words_of};
+use crate::support::assert_contains;
 
 /// A recursive function, two that are called through a table, and an inlined one with several results, on shared data.
 pub(super) fn sample(selector: &Selector) -> Module {
