@@ -5,6 +5,8 @@ use std::io::Write;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use indexmap::IndexSet;
+
 use crate::analysis::Cfg;
 use crate::analysis::{VerifyError, verify};
 use crate::driver::input::{Functions, Input};
@@ -27,6 +29,8 @@ pub struct Output {
     pub remarks: Vec<Remark>,
     /// The reports of all functions, in order.
     pub report: String,
+    /// What may surprise, each once: that a function's own GPU has overridden the options'.
+    pub warnings: Vec<String>,
     /// The time spent on `read`, on each pass, and on `print`, summed over the threads.
     pub times: Vec<(&'static str, Duration)>,
 }
@@ -55,11 +59,12 @@ impl Selector {
                 .try_for_each(|part| out.write_all(part.as_bytes()))
                 .map_err(Error::in_writing)?;
         }
-        let mut output = Output::default();
+        let (mut output, mut warnings) = (Output::default(), IndexSet::<String>::new());
         let mut deliver = |(part, mut bytes): (Output, Vec<u8>)| -> Result<Vec<u8>, Error> {
             out.write_all(&bytes).map_err(Error::in_writing)?;
             output.remarks.extend(part.remarks);
             output.report.push_str(&part.report);
+            warnings.extend(part.warnings);
             part.times.into_iter().for_each(|(phase, time)| *times.entry(phase).or_default() += time);
             bytes.clear();
             Ok(bytes)
@@ -71,7 +76,7 @@ impl Selector {
             let alone = |index: usize| self.process_function(&input, index, Vec::new());
             parallel::in_order(self.options.threads, input.function_count(), alone, |part| deliver(part?).map(drop))?;
         }
-        Ok(Output { times: times.into_iter().collect(), ..output })
+        Ok(Output { times: times.into_iter().collect(), warnings: warnings.into_iter().collect(), ..output })
     }
 
     /// Reads and verifies the functions of a file. Those of LLVM IR come as generic MIR.
@@ -150,6 +155,14 @@ impl Selector {
         let mut printer: Printer<'_> = Printer::new(&function, &self.tables, buffer);
         printer.document(self.options.simplify);
         times.push(("print", start.elapsed()));
-        Ok((Output { text: String::new(), remarks, report, times }, printer.into_bytes()))
+        let warnings = self.overridden_gpu(&function).into_iter().collect();
+        Ok((Output { text: String::new(), remarks, report, warnings, times }, printer.into_bytes()))
+    }
+
+    fn overridden_gpu(&self, function: &Function) -> Option<String> {
+        let (own, asked) = (function.info.attributes.gpu()?, self.options.gpu.as_deref()?);
+        (own != asked && !own.is_empty()).then(|| {
+            format!("a function with \"target-cpu\"=\"{own}\" is compiled for that GPU, not for -mcpu={asked}")
+        })
     }
 }

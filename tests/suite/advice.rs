@@ -69,6 +69,16 @@ fn a_real_gpu_is_no_typo() {
 }
 
 #[test]
+fn a_functions_own_gpu_is_said_to_override_the_flag() {
+    let text =
+        ["f", "g"].map(|name| format!("define void @{name}() \"target-cpu\"=\"gfx900\" {{ ret void }}\n")).concat();
+    let warnings = |gpu: &str| wavesel(&[&format!("-mcpu={gpu}"), "-stop-after=instruction-select"], &text).err;
+    let expected =
+        "warning: a function with \"target-cpu\"=\"gfx900\" is compiled for that GPU, not for -mcpu=gfx1100\n";
+    assert_eq!([warnings("gfx1100"), warnings("gfx900")], [expected, ""]);
+}
+
+#[test]
 fn the_file_in_the_help_of_run_exists() {
     let help = wavesel(&["run", "--help"], "").out;
     assert!(

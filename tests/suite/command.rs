@@ -167,6 +167,7 @@ fn times_and_traces_go_to_standard_error() {
 }
 
 /// Plays the shell session of `docs/debugging.md`: `$ ` starts a command, and the lines after it must be in its output.
+/// A block marked `file=` is saved, and one marked `line=` replaces that file's first line.
 #[test]
 fn the_debugging_walkthrough_works() {
     let directory = tempfile::tempdir().unwrap();
@@ -176,16 +177,22 @@ fn the_debugging_walkthrough_works() {
         if let Some((_, name)) = info.split_once(" file=") {
             std::fs::write(directory.path().join(name), body).unwrap();
         }
-        for session in format!("\n{body}").split("\n$ wavesel ").skip(1).filter(|_| info == "console") {
-            let (arguments, expected) = session.split_once('\n').unwrap_or((session, ""));
-            let ran = run(
-                Command::new(env!("CARGO_BIN_EXE_wavesel")).args(arguments.split(' ')).current_dir(directory.path()),
-                "",
-            );
-            expected
-                .lines()
-                .flat_map(|line| line.split("..."))
-                .for_each(|part| assert_contains(&format!("{}{}", ran.err, ran.out), part.trim()));
+        if let Some(path) = info.split_once(" line=").map(|(_, name)| directory.path().join(name)) {
+            let text = std::fs::read_to_string(&path).unwrap();
+            std::fs::write(path, [body, text.split_once('\n').unwrap().1].concat()).unwrap();
+        }
+        for session in format!("\n{body}").split("\n$ ").skip(1).filter(|_| info == "console") {
+            let (command, expected) = session.split_once('\n').unwrap_or((session, ""));
+            let output = match command.split_once(' ').unwrap() {
+                ("cat", name) => std::fs::read_to_string(directory.path().join(name)).unwrap(),
+                ("wavesel", arguments) => {
+                    let mut wavesel = Command::new(env!("CARGO_BIN_EXE_wavesel"));
+                    let ran = run(wavesel.args(arguments.split(' ')).current_dir(directory.path()), "");
+                    ran.err + &ran.out
+                }
+                (other, _) => panic!("cannot run `{other}`"),
+            };
+            expected.lines().flat_map(|line| line.split("...")).for_each(|part| assert_contains(&output, part.trim()));
             commands += 1;
         }
     }

@@ -28,6 +28,9 @@ const LLC_PASSES: [(&str, Option<Pass>); 12] = [
 /// Passes that run only when `-run-pass` names them.
 const EXTRA_PASSES: [Pass; 3] = [Pass::Simplify, Pass::Sink, Pass::PrintUniformity];
 
+/// `-run-pass` takes these, and has no pass for them. The second turns on the verifier after each pass.
+const IDLE_PASSES: [&str; 2] = ["none", "machineverifier"];
+
 /// These choose between llc's own ways to do a stage, where wavesel has one way.
 const IGNORED_SWITCHES: [&str; 5] = [
     "new-reg-bank-select",
@@ -118,7 +121,7 @@ fn pipeline() -> impl Iterator<Item = (&'static str, Option<Pass>)> {
     LLC_PASSES.into_iter().chain(back_end.map(|pass| (pass.name(), Some(pass))))
 }
 
-/// The names that `-run-pass` takes, besides `none`.
+/// The names that `-run-pass` takes, besides the idle ones.
 fn runnable() -> impl Iterator<Item = (&'static str, Pass)> {
     pipeline().filter_map(|(name, pass)| Some((name, pass?))).chain(EXTRA_PASSES.map(|pass| (pass.name(), pass)))
 }
@@ -136,7 +139,7 @@ pub fn stages() -> impl Iterator<Item = Arg> {
         value("run-pass", "PASSES", "Run just these")
             .value_delimiter(',')
             .action(ArgAction::Append)
-            .value_parser(PossibleValuesParser::new(runnable().map(|(name, _)| name).chain(["none"]))),
+            .value_parser(PossibleValuesParser::new(runnable().map(|(name, _)| name).chain(IDLE_PASSES))),
         bound("start-before", "Start with this pass"),
         bound("start-after", "Start after this pass").conflicts_with("start-before"),
         bound("stop-before", "Stop before this pass"),
@@ -218,6 +221,7 @@ pub fn target_options(matches: &ArgMatches) -> Result<Options, Failure> {
 pub fn options(matches: &ArgMatches) -> Result<Options, Failure> {
     let mut options = target_options(matches)?;
     options.passes = passes(matches, matches.contains_id("filetype"));
-    options.verify = is_set(matches, "verify-machineinstrs");
+    let mut named = matches.get_many::<String>("run-pass").into_iter().flatten();
+    options.verify = is_set(matches, "verify-machineinstrs") || named.any(|name| name == "machineverifier");
     Ok(options)
 }

@@ -75,7 +75,7 @@ pub fn run(matches: &ArgMatches, streams: &mut Streams<'_>) -> Result<(), Failur
 }
 
 /// `None` for MIR. As in llc, a flag that names the last pass overrides `-filetype`.
-fn file_type(matches: &ArgMatches, language: Language) -> Option<FileType> {
+pub fn file_type(matches: &ArgMatches, language: Language) -> Option<FileType> {
     match matches.get_one::<String>("filetype").map(String::as_str) {
         _ if flags::has_stop(matches) => None,
         Some("obj") => Some(FileType::Object),
@@ -104,6 +104,7 @@ impl Job<'_> {
                 other => other.into(),
             })?);
             streams.err.write_all(output.report.as_bytes())?;
+            output.warnings.iter().try_for_each(|warning| writeln!(streams.err, "warning: {warning}"))?;
             report(matches, &output.remarks, streams.err)
         });
         // The remarks are wanted most when selection has failed.

@@ -4,12 +4,12 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
-use wavesel::Options;
+use wavesel::{Language, Options};
 
 use super::TestError;
 use super::filecheck::{self, Invocation};
 use super::script::{self, Call, Redirection, Substitutions};
-use crate::{Streams, files, flags, overwrites};
+use crate::{Streams, files, flags, overwrites, select};
 
 /// A call of FileCheck on the file's own directives, and the text that it was given.
 pub struct Sample {
@@ -63,7 +63,10 @@ pub fn compilations(path: &Path, text: &str) -> Vec<Compilation> {
     let compilation = |call: Call| {
         let matches = parse_wavesel(&call, substitutions).ok().filter(|matches| matches.subcommand().is_none())?;
         let input = matches.get_one::<PathBuf>("input").filter(|input| input.is_file()).cloned().or(call.input)?;
-        Some(Compilation { options: flags::options(&matches).ok().filter(|_| input.is_file())?, input })
+        let (mut options, text) = (flags::options(&matches).ok()?, files::read(&input).ok()?);
+        let file_type = select::file_type(&matches, options.language.unwrap_or_else(|| Language::of(&text)));
+        options.passes = flags::passes(&matches, file_type.is_some());
+        Some(Compilation { options, input })
     };
     calls.filter(|call| call.words[0] != "FileCheck").filter_map(compilation).collect()
 }

@@ -5,13 +5,15 @@
 
 mod generate;
 mod outline;
+mod variables;
 
 use std::path::Path;
 
 use generate::{Sections, Subject};
 use indexmap::{IndexMap, IndexSet};
 use outline::{Located, Part};
-use wavesel::{CheckOptions, Selector, Verdict};
+use variables::Naming;
+use wavesel::{CheckOptions, Checked, Error, Selector, Verdict};
 
 use super::filecheck::{self, Directive};
 use super::runner::{self, Compilation, Sample};
@@ -47,22 +49,33 @@ pub fn bless(path: &Path, text: &str) -> Result<Report, TestError> {
     Ok(Report { has_changed, notes })
 }
 
+fn first_line(text: &str) -> &str {
+    text.lines().next().unwrap_or_default()
+}
+
 /// Fails if the code is wrong.
 fn simulate(Compilation { options, input }: &Compilation, notes: &mut IndexSet<String>) -> Result<(), Failure> {
     let selector = Selector::new(options)?;
     let gpu = options.gpu.as_ref().map(|gpu| format!(" on {gpu}")).unwrap_or_default();
-    // Input that cannot be read is the subject of some tests.
-    for function in selector.read(&input.display().to_string(), &files::read(input)?).unwrap_or_default() {
-        let name = function.name();
-        let reason = match selector.check(&function, &CheckOptions::default()) {
-            Ok(Verdict::Failed(mismatch)) => {
+    let checked =
+        match selector.check_file(&input.display().to_string(), &files::read(input)?, &CheckOptions::default()) {
+            Ok(checked) => checked,
+            // Input that cannot be read is the subject of some tests.
+            Err(Error::Source(_)) => Vec::new(),
+            Err(error) => {
+                notes.insert(format!("`check` could not judge it{gpu}: {}", first_line(&error.to_string())));
+                Vec::new()
+            }
+        };
+    for Checked { function: name, verdict, .. } in checked {
+        let reason = match verdict {
+            Verdict::Failed(mismatch) => {
                 return Err(format!("not blessed, as `{name}` fails `check`{gpu}: {mismatch}").into());
             }
-            Ok(Verdict::NotChecked(reason)) => reason,
-            Ok(_) => continue,
-            Err(error) => error.to_string(),
+            Verdict::NotChecked(reason) => reason,
+            _ => continue,
         };
-        notes.insert(format!("`check` could not judge `{name}`{gpu}: {}", reason.lines().next().unwrap_or_default()));
+        notes.insert(format!("`check` could not judge `{name}`{gpu}: {}", first_line(&reason)));
     }
     Ok(())
 }
@@ -167,9 +180,13 @@ impl Draft {
 fn rewrite(text: &str, samples: &[Sample], notes: &mut IndexSet<String>) -> Result<String, TestError> {
     let lines: Vec<&str> = text.lines().collect();
     let parts = outline::parts(&lines);
+    let naming = Naming::of(text);
     let mut calls: Vec<Call<'_>> = samples
         .iter()
-        .map(|sample| Call { prefixes: &sample.invocation.prefixes, sections: generate::sections(&sample.output) })
+        .map(|sample| Call {
+            prefixes: &sample.invocation.prefixes,
+            sections: generate::sections(&sample.output, naming),
+        })
         .collect();
     let is_from_llvm = outline::is_from_llvm_script(&lines);
     let existing: Vec<_> = parts.iter().map(|part| existing(&lines, part, &calls, is_from_llvm)).collect();
@@ -183,7 +200,8 @@ fn rewrite(text: &str, samples: &[Sample], notes: &mut IndexSet<String>) -> Resu
         let mut added = Vec::new();
         for (prefix, Existing { generated, .. }) in existing {
             let directives = chosen.get(prefix).copied().unwrap_or_default();
-            let mut new = directives.iter().map(|directive| format!("{}{prefix}{directive}", part.leader));
+            let leader = if generate::is_on_mir(directives) { &part.mir_leader } else { &part.leader };
+            let mut new = directives.iter().map(|directive| format!("{leader}{prefix}{directive}"));
             if needs_markers {
                 draft.replace(generated, &mut std::iter::empty());
             } else {
