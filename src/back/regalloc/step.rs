@@ -223,6 +223,7 @@ impl Scan<'_> {
                 }
             }
         }
+        self.locked |= slot.registers();
     }
 
     /// Whether a value stays in the slot's register, and is not just copied there for this step.
