@@ -154,7 +154,7 @@ impl Scan<'_> {
     fn may_borrow(&self, first: Register, len: u32, until: Position) -> bool {
         (first as usize..(first + len) as usize).all(|register| {
             let promised_for = self.promised_for[register];
-            (promised_for <= self.now || promised_for >= until) && self.busy_until[register] <= self.now
+            (promised_for < self.now || promised_for >= until) && self.busy_until[register] <= self.now
         })
     }
 
