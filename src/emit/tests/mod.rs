@@ -74,6 +74,7 @@ fn is_pseudo(spelling: &str) -> bool {
         "ATOMIC_FENCE",
         "COPY",
         "ENDPGM_TRAP",
+        "FREEZE",
         "GET_SHADERCYCLESHILO",
         "INLINEASM",
         "INSERT_SUBREG",
