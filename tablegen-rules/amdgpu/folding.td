@@ -1,5 +1,7 @@
 // What the optimizations on selected code know of instructions, and how far they go.
 
+//===-- Instructions --------------------------------------------------------===//
+
 // Its result is its one source.
 def PlainMove : Property;
 def : HaveProperty<PlainMove, [
@@ -24,7 +26,8 @@ foreach load = high_half_loads in {
   defvar forms = [flat_form, global_form, global_saddr_form, scratch_form, scratch_saddr_form, scratch_svs_form];
   def : Link<high_half_form, ds#"_gfx9", ds#"_D16_HI">;
   foreach form = forms in
-    def : Link<high_half_form, form.Prefix#"_LOAD_"#whole#form.Suffix, form.Prefix#"_LOAD_"#load.Flat#"_D16_HI"#form.Suffix>;
+    def : Link<high_half_form, form.Prefix#"_LOAD_"#whole#form.Suffix,
+               form.Prefix#"_LOAD_"#load.Flat#"_D16_HI"#form.Suffix>;
   if !eq(load.Generics[0], G_ZEXTLOAD) then
     def : HaveProperty<LoadsUnsignedHalf, [!cast<Opcode>(ds#"_gfx9")] #
                                           !foreach(form, forms, !cast<Opcode>(form.Prefix#"_LOAD_"#whole#form.Suffix))>;

@@ -119,8 +119,7 @@ impl Folder<'_> {
         if opcode == op::V_MOV_B32_DPP {
             self.shuffles.drain(..self.shuffles.len().saturating_sub(MOST_SHUFFLES));
             self.shuffles.push(inst);
-        } else if self.shuffles.is_empty() {
-        } else if self.builder.tables.is(opcode, property::VECTOR_ALU) {
+        } else if !self.shuffles.is_empty() && self.builder.tables.is(opcode, property::VECTOR_ALU) {
             (0..2).find_map(|position| self.shuffle_source(inst, position));
         } else if self.builder.tables.is(opcode, property::SIDE_EFFECTS | property::CHANGES_EXEC) {
             self.shuffles.clear();

@@ -3,6 +3,8 @@
 //! A hoisted value holds a register throughout the loop. So each loop has an allowance of registers, which is less
 //! by as much as its phis already crowd the file.
 
+use std::cell::LazyCell;
+
 use crate::analysis::{Cfg, Cycle, Rank};
 use crate::back::values::bits_of;
 use crate::mir::{Function, InstId, Operand, VReg};
@@ -33,9 +35,9 @@ pub struct Hoister<'a> {
 
 impl<'a> Hoister<'a> {
     pub fn new(function: &Function, target: &Subtarget<'a>, cfg: &'a Cfg) -> Hoister<'a> {
-        let tables = target.tables;
+        let (tables, budget) = (target.tables, LazyCell::new(|| Budget::new(&function.info, target)));
         let allowance = |cycle: &Cycle| {
-            let (budget, mut carried) = (Budget::new(&function.info, target), Registers::default());
+            let mut carried = Registers::default();
             let phis = function.phis(cfg.order[cycle.header as usize]).iter();
             phis.filter_map(|phi| function.results(*phi)[0].reg())
                 .for_each(|reg| carried.add(function, tables, reg, 1));

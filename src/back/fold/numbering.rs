@@ -11,9 +11,9 @@ use rustc_hash::FxHasher;
 use super::hoisting::Hoister;
 use crate::analysis::{Cfg, Rank};
 use crate::engine::{Context, Log, Refusal, resolve_late_uses};
-use crate::mir::{Flags, Function, Inst, InstId, Operand, RegFlags};
+use crate::mir::{Flags, Function, Inst, InstId, Operand, PhiInput, RegFlags};
 use crate::tables::builtin::{op, property, setting};
-use crate::tables::{Bank, ClassId, PhysReg, Properties, Tables};
+use crate::tables::{Bank, ClassId, Opcode, PhysReg, Properties, Tables};
 
 const PINNED: Properties = property::SIDE_EFFECTS
     .union(property::MAY_LOAD)
@@ -46,6 +46,8 @@ struct Numbering<'a> {
     cfg: &'a Cfg,
     computed: Vec<Computed>,
     is_mode_constant: bool,
+    /// By register.
+    is_moved_to_phi: Vec<bool>,
     /// Counts instructions.
     time: u32,
     /// When the block began, or `exec` or the mode changed.
@@ -66,6 +68,7 @@ pub fn run(function: &mut Function, Context { target, cfg, .. }: Context<'_>, _:
         cfg,
         computed: vec![Computed::default(); (2 * function.insts.len()).next_power_of_two()],
         is_mode_constant: !function.insts.iter().any(sets_mode),
+        is_moved_to_phi: moves_to_phis(function, tables),
         time: 0,
         state_changed: 0,
         exec_changed: vec![0; cfg.order.len()],
@@ -81,6 +84,21 @@ pub fn run(function: &mut Function, Context { target, cfg, .. }: Context<'_>, _:
     }
     resolve_late_uses(function, tables);
     Ok(())
+}
+
+fn is_move(tables: &Tables, opcode: Opcode) -> bool {
+    opcode == op::COPY || tables.is(opcode, property::PLAIN_MOVE)
+}
+
+/// A move that only a phi uses can write the phi's register. A shared one would need a copy besides.
+fn moves_to_phis(function: &Function, tables: &Tables) -> Vec<bool> {
+    let mut is_moved = vec![false; function.regs.len()];
+    for &phi in function.layout.iter().flat_map(|block| function.phis(*block)) {
+        for PhiInput { value, .. } in function.phi_inputs(phi) {
+            is_moved[value.index()] = function[value].uses == 1 && is_move(tables, function[value].def_opcode);
+        }
+    }
+    is_moved
 }
 
 fn writes(function: &Function, inst: InstId, reg: PhysReg) -> bool {
@@ -137,6 +155,7 @@ impl Numbering<'_> {
         opcode.hash(&mut hasher);
         for operand in function.all_operands(inst) {
             match *operand {
+                Operand::Reg { reg, .. } if operand.is_def() && self.is_moved_to_phi[reg.index()] => return None,
                 Operand::Reg { reg, .. } if operand.is_def() => {
                     is_local |= is_vector && function[reg].bank == Bank::Sgpr && function[reg].uses > 0;
                     function[reg].bank.hash(&mut hasher);
@@ -162,8 +181,7 @@ impl Numbering<'_> {
         if work.is_local {
             return known.block == block && known.time > self.state_changed;
         }
-        let opcode = function[known.inst].opcode;
-        let is_move = opcode == op::COPY || self.tables.is(opcode, property::PLAIN_MOVE);
+        let is_move = is_move(self.tables, function[known.inst].opcode);
         let is_vector = || function.results(known.inst)[0].reg().is_some_and(|reg| function[reg].bank != Bank::Sgpr);
         self.time - known.time <= if is_move && is_vector() { self.move_reach } else { self.reach }
             && self.cfg.dominates(known.block, block)

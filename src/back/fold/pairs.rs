@@ -78,13 +78,12 @@ impl Pairs {
         }
         let Some(second) = access else { return builder.place(inst) };
         self.0.retain(|first| second.position - first.position <= FURTHEST);
-        match self.0.iter().position(|first| merge(builder, first, &second).is_some()) {
-            Some(merged) => drop(self.0.remove(merged)),
-            None => {
-                builder.place(inst);
-                self.0.drain(..self.0.len().saturating_sub(MOST_WAITING - 1));
-                self.0.push(second);
-            }
+        if let Some(merged) = self.0.iter().position(|first| merge(builder, first, &second).is_some()) {
+            self.0.remove(merged);
+        } else {
+            builder.place(inst);
+            self.0.drain(..self.0.len().saturating_sub(MOST_WAITING - 1));
+            self.0.push(second);
         }
     }
 }

@@ -95,7 +95,8 @@ def : HaveProperty<CombinesLanes, sums # idempotent>;
 
 // The first active lane updates memory by `total`. Each lane then gets what it would have, in the order of the lanes:
 // `result` of the $old value, and of how many active lanes are $below it.
-class ByFirstLane<dag total, dag result, list<Condition> needs, dag below> : Do<[Either<[s32, s64]>, Either<[p1, p3]>], (do
+class ByFirstLane<dag total, dag result, list<Condition> needs, dag below>
+    : Do<[Either<[s32, s64]>, Either<[p1, p3]>], (do
   (set $lanes, (as (scalar_of wave_size), (amdgcn_ballot (s1 1)))),
   (set $below, below),
   (set $other_arm, (begin_if (G_ICMP int_eq, $below, 0))),

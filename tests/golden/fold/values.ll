@@ -88,3 +88,23 @@ join:
   %r = phi i64 [ %all, %entry ], [ %part, %then ]
   ret i64 %r
 }
+
+; Each zero goes straight into the register of its phi.
+; CHECK-LABEL: name: zeros_for_phis
+; CHECK-COUNT-2: V_MOV_B32_e32 0
+; CHECK: PHI
+define i32 @zeros_for_phis(i32 %x) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %a = phi i32 [ 0, %entry ], [ %sum, %loop ]
+  %b = phi i32 [ 0, %entry ], [ %mixed, %loop ]
+  %sum = add i32 %a, %x
+  %mixed = xor i32 %b, %sum
+  %next = add i32 %i, 1
+  %done = icmp eq i32 %next, 3
+  br i1 %done, label %exit, label %loop
+exit:
+  ret i32 %mixed
+}

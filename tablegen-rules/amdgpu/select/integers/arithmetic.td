@@ -61,8 +61,9 @@ foreach sign = both_signs in {
   def select_#sign.Lower#mad
       : Selects<[!cast<Opcode>("G_AMDGPU_MAD_"#wide)], [Do<[Vgpr64], (!cast<Opcode>("V_MAD_"#wide) $a, $b, $c)>]>;
   // Where a 64-bit product is legal, it becomes this instruction only once it is known to be divergent.
-  def add_to_#sign.Lower#mad : Select<(Vgpr64 (G_ADD (once (InVgpr (!cast<Opcode>("G_AMDGPU_MAD_"#wide) $a, $b, 0))), $c)),
-                                     (!cast<Opcode>("V_MAD_"#wide) $a, $b, $c), needs = [OwnBackEnd]>;
+  def add_to_#sign.Lower#mad
+      : Select<(Vgpr64 (G_ADD (once (InVgpr (!cast<Opcode>("G_AMDGPU_MAD_"#wide) $a, $b, 0))), $c)),
+               (!cast<Opcode>("V_MAD_"#wide) $a, $b, $c), needs = [OwnBackEnd]>;
   def select_#sign.Lower#_narrow_product : Selects<[!cast<Opcode>("G_AMDGPU_S_MUL_"#wide)], [
     Do<[Sgpr64], (!cast<Opcode>("S_MUL_"#wide#"_PSEUDO") $a, $b)>,
   ]>;
