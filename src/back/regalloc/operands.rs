@@ -63,6 +63,8 @@ impl Collector<'_> {
                 (false, _) => Constraints::empty(),
             };
             match operand {
+                // An indexed move counts from a part of its implicit tuple, so no other copy of that part will do.
+                Operand::Reg { reg, part, .. } if !part.is_whole() && self.reads_implicitly(inst, reg) => {}
                 Operand::Reg { reg, part, .. } => self.add_virtual(inst, index, reg, part, role, partner)?,
                 Operand::Phys { reg, .. } => {
                     let Some(run) = self.allocated_part(reg) else { continue };
@@ -85,6 +87,11 @@ impl Collector<'_> {
             }
         }
         Ok(mask)
+    }
+
+    fn reads_implicitly(&self, inst: InstId, reg: VReg) -> bool {
+        let mut implicit = self.b.f.all_operands(inst).iter().rev().take(self.b.f[inst].implicits.into());
+        implicit.any(|operand| operand.whole_reg() == Some(reg) && !operand.is_def())
     }
 
     fn add_virtual(

@@ -9,7 +9,7 @@ use super::files::Files;
 use super::set::{Register, physical};
 use crate::back::values::{File, Value};
 use crate::engine::{Build, MirBuilder};
-use crate::mir::{Flags, Function, Operand, RegFlags, StackObject, StackObjectKind, ops};
+use crate::mir::{Flags, Function, InstId, Operand, RegFlags, StackObject, StackObjectKind, VReg, ops};
 use crate::tables::PhysReg;
 use crate::tables::builtin::op;
 use crate::target::Subtarget;
@@ -63,18 +63,39 @@ impl Rewriter<'_> {
     }
 
     fn write_operands(&mut self, problem: &Problem<'_>) {
-        for slot in problem.code.steps.iter().flat_map(|step| step.slots.of(&problem.code.slots)) {
+        let steps = problem.code.steps.iter();
+        for (step, slot) in
+            steps.flat_map(|step| step.slots.of(&problem.code.slots).iter().map(move |slot| (step, slot)))
+        {
             let Some(index) = slot.operand else { continue };
             let mut reg = self.register(slot.file, slot.register, slot.len.into());
             // An SGPR has no halves of its own, and a 16-bit instruction reads its low one.
             if slot.is(Constraints::LOW_HALF | Constraints::HIGH_HALF) && slot.file != File::Sgpr {
                 reg = PhysReg { start: reg.start + u16::from(slot.is(Constraints::HIGH_HALF)), ..reg.low(16) };
             }
+            if let (Operand::Reg { reg: tuple, flags, .. }, Some(inst)) = (self.b.f.operands[index as usize], step.inst)
+                && flags.contains(RegFlags::IMPLICIT)
+            {
+                self.write_parts(inst, tuple, reg);
+            }
             let operand = &mut self.b.f.operands[index as usize];
             let tied = if let Operand::Reg { tied, .. } = *operand { tied } else { 0 };
             *operand = Operand::Phys { reg, flags: operand.flags() - RegFlags::KILLED - RegFlags::DEAD, tied };
             if slot.is(Constraints::DEF) && slot.dying.count_ones() == u32::from(slot.len) {
                 *operand = operand.with_flags(operand.flags() | RegFlags::DEAD);
+            }
+        }
+    }
+
+    /// Writes the operands that name a part of an implicit tuple, which have no slots of their own.
+    fn write_parts(&mut self, inst: InstId, tuple: VReg, place: PhysReg) {
+        let operands = self.b.f[inst].operands.range();
+        for operand in &mut self.b.f.operands[operands] {
+            if let Operand::Reg { reg, part, .. } = *operand
+                && reg == tuple
+                && !part.is_whole()
+            {
+                *operand = PhysReg { start: place.start + u16::from(part.start), halves: part.halves, ..place }.into();
             }
         }
     }

@@ -209,3 +209,21 @@ fn remarks_tell_where_the_pressure_peaks_and_what_is_spilled() {
         "spills 4 VGPRs to scratch: on line 3 the function's 12 VGPRs do not suffice, and this value is not needed until line 5",
     );
 }
+
+#[test]
+fn an_indexed_move_counts_from_its_own_tuple() {
+    let code = "\
+name: f
+body: |
+  bb.0:
+    %0:vreg_96 = COPY $vgpr0_vgpr1_vgpr2
+    %1:vreg_96 = REG_SEQUENCE %0.sub0, %subreg.sub0, %0.sub0, %subreg.sub1, %0.sub0, %subreg.sub2
+    $m0 = COPY $sgpr4
+    %2:vgpr_32 = V_MOVRELS_B32_e32 %1.sub0, implicit $m0, implicit $exec, implicit %1
+    $vgpr0_vgpr1_vgpr2 = COPY %0
+    $vgpr3 = COPY %2
+    SI_RETURN implicit $vgpr0_vgpr1_vgpr2, implicit $vgpr3
+";
+    let ran = wavesel(&["-mcpu=gfx1030", "-run-pass=regalloc", "-verify-machineinstrs"], code);
+    assert_eq!((ran.status, ran.err.as_str()), (Some(0), ""));
+}
