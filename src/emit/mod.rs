@@ -16,7 +16,7 @@ mod layout;
 mod link;
 mod metadata;
 mod names;
-mod occupancy;
+pub mod occupancy;
 mod resources;
 pub mod syntax;
 mod target_id;

@@ -51,7 +51,7 @@ pub fn max_group_size(info: &FunctionInfo) -> u32 {
 }
 
 /// With the best size of work-group that the kernel allows.
-fn waves_in_groups(info: &FunctionInfo, lds_bytes: u32, target: &Subtarget<'_>) -> u32 {
+pub fn waves_in_groups(info: &FunctionInfo, lds_bytes: u32, target: &Subtarget<'_>) -> u32 {
     let largest = max_group_size(info);
     let smallest = info.attributes.number("amdgpu-flat-work-group-size", 0).unwrap_or(1).clamp(1, largest);
     let simds = number(target, setting::GROUP_SIMDS);

@@ -74,8 +74,6 @@ pub struct OtherKeys {
 /// What the passes around register allocation tell each other.
 #[derive(Clone, Debug, Default)]
 pub struct RegisterPlan {
-    /// The occupancy that the code was scheduled for, if it was.
-    pub waves: Option<u32>,
     /// What the allocator must leave alone, besides the registers of the frame.
     pub reserved: Vec<PhysReg>,
     /// After allocation, an aligned pair that is free between any two instructions.

@@ -6,7 +6,6 @@ use super::launch::Launch;
 use super::memory::{Memory, Space};
 use super::number::{lanes_of, mix};
 use super::program::{Code, Executable, TargetFunction};
-use super::stage::Stage;
 use super::symbols::Symbols;
 use super::trial::Trial;
 use super::wave::{Machine, run_group};
@@ -161,8 +160,6 @@ pub fn compare(before: &Code<'_>, after: &Code<'_>, level: Level, options: &Chec
     let symbols = Symbols::new(before.entry.function, after.entry.function);
     let attempt = || {
         let (mut reference, mut result) = (Executable::new(before, &symbols)?, Executable::new(after, &symbols)?);
-        let keeps_assembly = result.entry.stage < Stage::Allocated;
-        (reference.stands_in_for_assembly, result.stands_in_for_assembly) = (keeps_assembly, keeps_assembly);
         match level {
             Level::Machine => {
                 reference.entry.claimed_uniform = claimed_uniform(&before.entry);

@@ -167,11 +167,11 @@ impl<'a> Frame<'a> {
     /// Whether the address may be that of one of the frame's variables or arguments.
     fn may_hold(&self, address: u64) -> bool {
         let stack = &self.program.function.info.frame;
-        let holds = |start: u64, object: &StackObject| {
-            object.kind == StackObjectKind::VariableSized || address.wrapping_sub(start) < object.bytes
+        let holds = |is_fixed: bool, (index, object): (&u32, &StackObject)| {
+            object.kind == StackObjectKind::VariableSized
+                || address.wrapping_sub(self.object_address(is_fixed, *index)) < object.bytes
         };
-        self.objects.values().zip(stack.objects.values()).any(|(start, object)| holds(*start, object))
-            || stack.fixed.values().any(|object| holds(self.base.wrapping_add_signed(object.offset), object))
+        stack.objects.iter().any(|object| holds(false, object)) || stack.fixed.iter().any(|object| holds(true, object))
     }
 
     /// The dwords of physical registers that the function has touched, but for its stack pointer.
@@ -206,7 +206,7 @@ impl<'a> Exec<'a, '_> {
         let is_callers = !self.executable.entry.function.info.is_entry && address < STACK;
         !(is_argument
             || is_callers
-            || self.wave.callers.iter().chain([&self.wave.frame]).rev().any(|own| own.may_hold(address)))
+            || self.wave.callers.iter().chain([&self.wave.frame]).any(|own| own.may_hold(address)))
     }
 
     /// The dwords of the numbered registers that an instruction defines, or reads.

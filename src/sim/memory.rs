@@ -92,46 +92,39 @@ impl Memory {
             .map_or_else(|| self.initial(at), |page| page[(at.1 % PAGE) as usize])
     }
 
-    fn page_mut(&mut self, at: Address) -> &mut [Byte; PAGE as usize] {
+    fn byte_mut(&mut self, at: Address) -> &mut Byte {
         let key = Address(at.0, at.1 / PAGE);
         let fresh = (!self.pages.contains_key(&key))
             .then(|| std::array::from_fn(|index| self.initial(Address(at.0, key.1 * PAGE + index as u64))));
-        self.pages.entry(key).or_insert_with(|| fresh.unwrap_or_default())
+        &mut self.pages.entry(key).or_insert_with(|| fresh.unwrap_or_default())[(at.1 % PAGE) as usize]
     }
 
     /// Reads up to 8 bytes.
     pub fn load(&self, at: Address, bytes: u32) -> Num {
-        let (page, first) = (self.pages.get(&Address(at.0, at.1 / PAGE)), (at.1 % PAGE) as usize);
-        let mut loaded = Num::default();
-        for index in 0..bytes {
-            let in_page = page.and_then(|page| page.get(first + index as usize).copied());
-            let Byte { value, undef, .. } = in_page.unwrap_or_else(|| self.byte(at.plus(index.into())));
-            loaded.value |= u64::from(value) << (index * 8);
-            loaded.undef |= u64::from(undef) << (index * 8);
-        }
-        loaded
+        (0..bytes).fold(Num::default(), |low, index| {
+            let Byte { value, undef, .. } = self.byte(at.plus(index.into()));
+            low.below(index * 8, Num { value: value.into(), undef: undef.into() })
+        })
     }
 
     /// Writes up to 8 bytes. Where lanes write different values in one step, any of them may win.
     pub fn store(&mut self, at: Address, bytes: u32, data: Num, (step, lane): (u32, u32)) {
-        let first = (at.1 % PAGE) as usize;
-        let in_page = bytes.min(PAGE as u32 - first as u32);
-        for (index, byte) in (0..in_page).zip(&mut self.page_mut(at)[first..]) {
-            let (value, undef) = ((data.value >> (index * 8)) as u8, (data.undef >> (index * 8)) as u8);
-            let is_race = step != 0 && byte.step == step && (byte.value != value || byte.undef != 0);
-            *byte = Byte { value, undef: if is_race { u8::MAX } else { undef }, step, lane: lane as u8 };
-        }
-        if in_page < bytes {
-            self.store(at.plus(in_page.into()), bytes - in_page, data.map(|bits| bits >> (in_page * 8)), (step, lane));
+        for index in 0..bytes {
+            let (byte, new): (&mut Byte, Num) =
+                (self.byte_mut(at.plus(index.into())), data.map(|bits| bits >> (index * 8)));
+            let is_race = step != 0 && byte.step == step && (byte.value != new.value as u8 || byte.undef != 0);
+            *byte = Byte {
+                value: new.value as u8,
+                undef: if is_race { u8::MAX } else { new.undef as u8 },
+                step,
+                lane: lane as u8,
+            };
         }
     }
 
     /// Sets global memory before a run.
     pub fn prepare(&mut self, at: u64, bytes: &[u8]) {
-        for (done, part) in (0..).step_by(8).zip(bytes.chunks(8)) {
-            let value = part.iter().rfold(0, |high, byte| high << 8 | u64::from(*byte));
-            self.store(Address(Space::Global, at).plus(done), part.len() as u32, Num::of(value), (0, 0));
-        }
+        (at..).zip(bytes).for_each(|(at, byte)| self.store(Address(Space::Global, at), 1, Num::of(*byte), (0, 0)));
     }
 
     pub fn prepare_zeros(&mut self, range: Range<u64>) {

@@ -100,8 +100,6 @@ pub struct Executable<'a> {
     pub is_unstructured: bool,
     /// Whether a check may stand in for a callee that is not at hand.
     pub stands_in: bool,
-    /// Whether it may for inline assembly, which it cannot if the other side of the check runs the instructions.
-    pub stands_in_for_assembly: bool,
     /// By address.
     callees: FxHashMap<u64, Callee<'a>>,
 }
@@ -211,14 +209,7 @@ impl<'a> Executable<'a> {
             (symbols.address(&code.function.info.symbol), Callee { code, program: OnceCell::new() })
         };
         let callees = code.callees.iter().map(callee).collect();
-        Ok(Executable {
-            entry: Program::new(&code.entry)?,
-            symbols,
-            is_unstructured: false,
-            stands_in: false,
-            stands_in_for_assembly: false,
-            callees,
-        })
+        Ok(Executable { entry: Program::new(&code.entry)?, symbols, is_unstructured: false, stands_in: false, callees })
     }
 
     /// The function at an address, if its code is at hand.

@@ -8,6 +8,10 @@ def : HaveProperty<PlainMove, [
   S_MOV_B32, S_MOV_B64, S_MOV_B64_IMM_PSEUDO, V_MOV_B32_e32, V_MOV_B64_PSEUDO, V_MOV_B16_t16_e64,
 ]>;
 
+// Each source is a pair of registers, of which op_sel and op_sel_hi pick one for each of two results.
+def PacksSingles : Property;
+def : HaveProperty<PacksSingles, [V_PK_ADD_F32, V_PK_MUL_F32, V_PK_FMA_F32]>;
+
 // It sets scc if its result is not zero.
 def TestsResult : Property;
 foreach width = ["32", "64"] in

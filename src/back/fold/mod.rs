@@ -18,6 +18,7 @@ mod pairs;
 mod phis;
 
 use smallvec::SmallVec;
+mod splats;
 
 use self::conditions::{Conditions, Outcome};
 use self::origins::Origins;
@@ -73,6 +74,7 @@ impl Folder<'_> {
         let tables = self.builder.tables;
         self.builder.f.resolve_operands(inst);
         if !self.builder.f[inst].flags.contains(Flags::WHOLE_WAVE) {
+            self.fold_splats(inst);
             self.fold_operands(inst);
             self.fold_shuffle(inst);
         }

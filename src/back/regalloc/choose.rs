@@ -52,7 +52,10 @@ impl Scan<'_> {
         if slot.is(Constraints::LOADED) && self.limits.replays_loads {
             let is_in_clause = std::mem::replace(&mut self.clause_end, self.now + 1) == self.now;
             self.clause_reads = self.locked | if is_in_clause { self.clause_reads } else { RegisterSet::EMPTY };
-            if let Some(first) = self.choose(&values, slot.align.into(), free - self.clause_reads, None) {
+            // A move out of the wrong register would wait for the load, which is worse than ending the clause.
+            let has_heir = self.webs.heirs(values[0]).next().is_some();
+            let apart = if has_heir { free } else { free - self.clause_reads };
+            if let Some(first) = self.choose(&values, slot.align.into(), apart, None) {
                 return Some(first);
             }
         }
@@ -100,7 +103,8 @@ impl Scan<'_> {
             || addend.filter(|first| request.starts.contains(*first) && self.may_borrow(*first, len, until));
         beside_others.or_else(on_addend).or_else(|| {
             let cheap = request.starts & (free & preferred).starts(len, align);
-            self.lowest(if cheap.is_empty() { request.starts } else { cheap }, len, until)
+            let starts = if cheap.is_empty() { request.starts } else { cheap };
+            self.in_next_bank(starts, len, until).or_else(|| self.lowest(starts, len, until))
         })
     }
 
@@ -156,6 +160,15 @@ impl Scan<'_> {
             let promised_for = self.promised_for[register];
             (promised_for < self.now || promised_for >= until) && self.busy_until[register] <= self.now
         })
+    }
+
+    /// A register in the bank after that of the last result, if that takes hardly any more of the file.
+    #[inline]
+    fn in_next_bank(&self, starts: RegisterSet, len: u32, until: Position) -> Option<Register> {
+        let banks = Some(self.limits.banks).filter(|banks| *banks > 1 && len == 1)?;
+        let end = self.out.used[self.file as usize].end() + banks;
+        let mut in_bank = ((self.last_home + 1) % banks..end).step_by(banks as usize);
+        in_bank.find(|register| starts.contains(*register) && self.may_borrow(*register, 1, until))
     }
 
     #[inline]

@@ -105,6 +105,7 @@ impl<'a> Sharing<'a> {
             bound: REGISTERS,
             occupancy: None,
             rest: 0,
+            banks: if file == File::Vgpr { self.target.setting(setting::VGPR_BANKS_IN_TURN) as u32 } else { 1 },
             replays_loads: self.target.has(condition::XNACK),
         }
     }

@@ -20,6 +20,8 @@ pub struct Limits {
     pub occupancy: Option<Occupancy>,
     /// For how many steps a register is better left alone, once its value has died.
     pub rest: u32,
+    /// How many banks neighbouring results should take in turn.
+    pub banks: u32,
     /// A run of loads is run again after a page fault, so none should overwrite the address of any.
     pub replays_loads: bool,
 }

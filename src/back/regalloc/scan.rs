@@ -48,6 +48,8 @@ pub struct Scan<'a> {
     pub promised_for: [Position; REGISTERS as usize],
     /// Before this, writing the register again would cost a wait.
     pub busy_until: [Position; REGISTERS as usize],
+    /// The register of the value that was defined last.
+    pub last_home: Register,
     /// What the run of loads that ends before `clause_end` reads.
     pub clause_reads: RegisterSet,
     pub clause_end: Position,
@@ -81,6 +83,7 @@ impl<'a> Scan<'a> {
             busy_until: [0; _],
             clause_reads: RegisterSet::EMPTY,
             clause_end: 0,
+            last_home: 0,
             layouts: Vec::new(),
         }
     }
@@ -179,6 +182,7 @@ impl<'a> Scan<'a> {
         self.out.values[value.index()].home = Some(register as u8);
         self.out.used[self.file as usize].insert(register);
         self.webs.set_register(value, register);
+        self.last_home = register;
     }
 
     /// Takes a live value out of its register.

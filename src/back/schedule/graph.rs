@@ -83,8 +83,27 @@ fn part<'a, T>(items: &'a [T], range: &Range<u32>) -> &'a [T] {
 }
 
 impl Graph {
-    pub fn insts(&self, node: NodeId) -> &[InstId] {
-        part(&self.insts, &self[node].insts)
+    /// Puts the instructions of the blocks into these orders of the nodes that become code.
+    ///
+    /// A free node goes just before the first that needs it, as the allocator may have to gather a tuple there.
+    pub fn apply<'a>(&self, function: &mut Function, orders: impl Iterator<Item = &'a [NodeId]>) {
+        let mut is_placed = vec![false; self.nodes.len()];
+        let mut group: Vec<NodeId> = Vec::new();
+        for (block, order) in self.blocks.iter().zip(orders) {
+            let insts = &mut function[block.id].insts;
+            insts.truncate(block.phis);
+            for node in order.iter().copied().chain(block.nodes.clone()) {
+                let mut is_new = |node: &NodeId| !std::mem::replace(&mut is_placed[*node as usize], true);
+                group.extend(Some(node).filter(&mut is_new));
+                let mut next = 0;
+                while let Some(&member) = group.get(next) {
+                    group.extend(self.predecessors(member).iter().map(|edge| edge.node).filter(&mut is_new));
+                    next += 1;
+                }
+                group.sort_unstable();
+                group.drain(..).for_each(|node| insts.extend_from_slice(part(&self.insts, &self[node].insts)));
+            }
+        }
     }
 
     /// Indices in `values`, each only once.

@@ -17,6 +17,8 @@ use super::pressure::{Pressure, Profile};
 
 /// How far a node may go ahead of its turn. This bounds the cost of each, and is more than any latency.
 const WINDOW: u32 = 512;
+/// A node that has no room waits for at least this fraction of its distance, so that it is tried only a few times.
+const RETRY_SHARE: u32 = 8;
 const NO_NODE: NodeId = NodeId::MAX;
 
 /// The registers that are free before each position of the base order.
@@ -92,9 +94,18 @@ impl Queue {
     }
 }
 
+pub struct Schedule {
+    /// Those that become code.
+    pub nodes: Vec<NodeId>,
+    /// How long one wave is expected to take.
+    pub cycles: u32,
+    /// With more of them, some load would have gone earlier.
+    pub lacks_vgprs: bool,
+}
+
 pub struct ListScheduler<'a> {
     graph: &'a Graph,
-    pub profile: Profile,
+    profile: Profile,
     room: Room,
     states: Vec<State>,
     /// By value.
@@ -105,12 +116,13 @@ pub struct ListScheduler<'a> {
     waiting: Queue,
     /// By position: the first of the nodes to try again from there on.
     postponed: Vec<NodeId>,
-    /// Nodes that become no code, and so are issued as soon as they can be.
+    /// Nodes that become no code, and so are complete as soon as their predecessors are.
     free: Vec<NodeId>,
     /// The first position whose node has not been issued.
     turn: u32,
     clock: u32,
     order: Vec<NodeId>,
+    lacks_vgprs: bool,
 }
 
 impl<'a> ListScheduler<'a> {
@@ -120,7 +132,7 @@ impl<'a> ListScheduler<'a> {
             profile,
             room: Room::default(),
             states: vec![State::default(); graph.nodes.len()],
-            uses_left: graph.values.iter().map(|value| value.uses).collect(),
+            uses_left: vec![0; graph.values.len()],
             ready: Queue::default(),
             waiting: Queue::default(),
             postponed: Vec::new(),
@@ -128,17 +140,18 @@ impl<'a> ListScheduler<'a> {
             turn: 0,
             clock: 0,
             order: Vec::new(),
+            lacks_vgprs: false,
         }
     }
 
-    /// All nodes of the block. `base` has those that become code. Each block is ordered only once.
-    pub fn order(&mut self, block: &Block, base: &[NodeId], limit: Pressure) -> &[NodeId] {
+    /// `base` has the nodes of the block that become code.
+    pub fn schedule(&mut self, block: &Block, base: &[NodeId], limit: Pressure) -> Schedule {
         self.profile.measure(self.graph, block, base);
         self.room.reset(&self.profile, limit);
         self.start(block, base);
         loop {
             while let Some(node) = self.free.pop() {
-                self.issue(node, self.states[node as usize].ready_at);
+                self.complete(node, self.states[node as usize].ready_at);
             }
             while self.waiting.least_key().is_some_and(|cycle| cycle as u32 <= self.clock) {
                 let node = self.waiting.pop().unwrap_or_default();
@@ -147,15 +160,17 @@ impl<'a> ListScheduler<'a> {
             match (self.ready.pop(), self.waiting.least_key()) {
                 (Some(node), _) => self.try_to_issue(node, base),
                 (None, Some(cycle)) => self.clock = cycle as u32,
-                (None, None) => return &self.order,
+                (None, None) => break,
             }
         }
+        Schedule { nodes: std::mem::take(&mut self.order), cycles: self.clock, lacks_vgprs: self.lacks_vgprs }
     }
 
     fn start(&mut self, block: &Block, base: &[NodeId]) {
         let graph = self.graph;
-        (self.turn, self.clock) = (0, 0);
-        self.order.clear();
+        (self.turn, self.clock, self.lacks_vgprs) = (0, 0, false);
+        self.order.reserve(base.len());
+        block.values.clone().for_each(|value| self.uses_left[value] = graph.values[value].uses);
         self.postponed.clear();
         self.postponed.resize(base.len() + 1, NO_NODE);
         for (position, node) in (0..).zip(base) {
@@ -168,6 +183,7 @@ impl<'a> ListScheduler<'a> {
             let state = &mut self.states[node as usize];
             state.due =
                 if graph[node].timing.is_load { due.saturating_sub(graph[node].timing.latency.into()) } else { due };
+            (state.ready_at, state.is_issued) = (0, false);
             state.predecessors_left = graph.predecessors(node).len() as u32;
             if state.predecessors_left == 0 {
                 self.release(node);
@@ -202,8 +218,8 @@ impl<'a> ListScheduler<'a> {
             let held = if timing.is_load { results } else { results - unused_results };
             let growth = dying.fold(held, |growth, value| growth - graph.values[*value as usize].size);
             if let Some(shortage) = self.room.last_shortage(self.turn..=position, growth) {
-                // Each try comes a share of the way nearer, so that there are few.
-                let until = (shortage + 1).max(self.turn + (position - self.turn) / 8);
+                self.lacks_vgprs |= timing.is_load && growth.vector > 0;
+                let until = (shortage + 1).max(self.turn + (position - self.turn) / RETRY_SHARE);
                 return self.postpone(node, until.min(position));
             }
             self.room.take(self.turn..=position, growth);
@@ -217,13 +233,14 @@ impl<'a> ListScheduler<'a> {
         }
         let arrival = self.clock + u32::from(graph[node].timing.latency);
         self.clock += 1;
-        self.issue(node, arrival);
+        self.order.push(node);
+        self.states[node as usize].is_issued = true;
+        self.complete(node, arrival);
         self.advance(base);
     }
 
-    fn issue(&mut self, node: NodeId, arrival: u32) {
-        self.order.push(node);
-        self.states[node as usize].is_issued = true;
+    /// Tells a node's successors when its results arrive.
+    fn complete(&mut self, node: NodeId, arrival: u32) {
         for edge in self.graph.successors(node) {
             let state = &mut self.states[edge.node as usize];
             if edge.carries_value {

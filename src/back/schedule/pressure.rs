@@ -3,6 +3,10 @@
 use std::ops::{Add, AddAssign, Neg, Sub, SubAssign};
 
 use super::graph::{Block, Graph, NodeId};
+use crate::target::Budget;
+
+/// The SGPRs that the allocator keeps for itself, or loses to alignment.
+const SPARE_SGPRS: i32 = 10;
 
 /// A number of dwords in each kind of register.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -15,6 +19,11 @@ impl Pressure {
     pub const NONE: Pressure = Pressure { scalar: 0, vector: 0 };
     pub const ONE_SCALAR: Pressure = Pressure { scalar: 1, vector: 0 };
     pub const ONE_VECTOR: Pressure = Pressure { scalar: 0, vector: 1 };
+
+    /// The most with which a SIMD holds this many waves, and nothing is spilled.
+    pub fn allowed(budget: &Budget, waves: u32) -> Pressure {
+        Pressure { scalar: budget.sgprs as i32 - SPARE_SGPRS, vector: budget.vgprs_for(waves).min(budget.vgprs) as i32 }
+    }
 
     pub fn max(self, other: Pressure) -> Pressure {
         Pressure { scalar: self.scalar.max(other.scalar), vector: self.vector.max(other.vector) }

@@ -2,7 +2,7 @@
 
 use crate::mir::{Function, InstId, VReg};
 use crate::tables::builtin::{op, setting};
-use crate::tables::{Bank, Format};
+use crate::tables::{Bank, Format, Opcode};
 use crate::target::Subtarget;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,6 +23,8 @@ pub struct Timings<'a> {
     vector_memory: u16,
     scalar_memory: u16,
     lds: u16,
+    per_cycle: u16,
+    least_vector: u16,
     vector_to_scalar: u16,
 }
 
@@ -34,6 +36,8 @@ impl<'a> Timings<'a> {
             vector_memory: cycles(setting::VECTOR_MEMORY_LATENCY),
             scalar_memory: cycles(setting::SCALAR_MEMORY_LATENCY),
             lds: cycles(setting::LDS_LATENCY),
+            per_cycle: cycles(setting::VECTOR_ISSUE_WIDTH),
+            least_vector: cycles(setting::LEAST_VECTOR_LATENCY),
             vector_to_scalar: cycles(setting::VECTOR_TO_SCALAR_LATENCY),
         }
     }
@@ -47,17 +51,24 @@ impl<'a> Timings<'a> {
             Format::Smem => load(self.scalar_memory),
             Format::Ds => load(self.lds),
             _ if format.is_vmem() => load(self.vector_memory),
-            _ => {
+            _ if format.is_valu() => {
                 let is_scalar = |reg: VReg| self.target.tables[function[reg].class].banks == Bank::Sgpr.bit();
-                let crosses = format.is_valu() && results.iter().filter_map(|result| result.reg()).any(is_scalar);
-                let least = if crosses { self.vector_to_scalar } else { 1 };
-                Timing { is_load: false, latency: least.max(self.target.latency(opcode) as u16) }
+                let gives_sgpr = results.iter().filter_map(|result| result.reg()).any(is_scalar);
+                self.of_vector(opcode, if gives_sgpr { self.vector_to_scalar } else { self.least_vector })
             }
+            _ => Timing { is_load: false, latency: (self.target.latency(opcode) as u16).max(1) },
+        }
+    }
+
+    fn of_vector(&self, opcode: Opcode, least: u16) -> Timing {
+        Timing {
+            is_load: false,
+            latency: (self.target.latency(opcode) as u16).saturating_mul(self.per_cycle).max(least),
         }
     }
 
     /// That of a copy that renaming cannot do.
     pub fn of_move(&self) -> Timing {
-        Timing { is_load: false, latency: (self.target.latency(op::V_MOV_B32_E32) as u16).max(1) }
+        self.of_vector(op::V_MOV_B32_E32, 1)
     }
 }
