@@ -1,5 +1,10 @@
-//! The whole process of wavesel and of llc 22, side by side, on the example kernels.
+//! The whole process of wavesel and of llc 22, side by side.
+//!
+//! First from LLVM IR to an object, on the shipped and the generated kernels, or on the files that are named:
+//! `cargo bench --bench against_llc -- -mcpu=gfx942 kernels/*.ll`. Then selection alone, on the example kernels.
 
+#[path = "inputs/generated.rs"]
+mod generated;
 mod inputs;
 
 use std::error::Error;
@@ -7,36 +12,70 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-const FLAGS: [&str; 5] =
-    ["-x=mir", "-global-isel", "-start-before=legalizer", "-stop-after=instruction-select", "-o=/dev/null"];
+const WAVESEL: &str = env!("CARGO_BIN_EXE_wavesel");
+const LLC: &str = "llc-22";
+const RUNS: usize = 5;
+/// The instructions of each generated kernel.
+const SIZE: usize = 500;
 
 /// The best of several runs.
-fn time(program: &str, extra: &[&str], file: &Path) -> Result<Duration, Box<dyn Error>> {
-    let once = |_| -> Result<Duration, Box<dyn Error>> {
+fn time(program: &str, flags: &[&str], file: &Path) -> Result<Duration, Box<dyn Error>> {
+    let mut best = Duration::MAX;
+    for _ in 0..RUNS {
         let start = Instant::now();
-        let status =
-            Command::new(program).args(FLAGS).arg(format!("-mcpu={}", inputs::GPU)).args(extra).arg(file).status();
-        if status.map_err(|error| format!("cannot run {program}: {error}"))?.success() {
-            Ok(start.elapsed())
-        } else {
-            Err(format!("{program} failed").into())
+        let status = Command::new(program).args(flags).arg("-o=/dev/null").arg(file).status();
+        if !status.map_err(|error| format!("cannot run {program}: {error}"))?.success() {
+            return Err(format!("{program} failed on {}", file.display()).into());
         }
-    };
-    Ok((0..7).map(once).collect::<Result<Vec<Duration>, _>>()?.into_iter().min().unwrap_or_default())
+        best = best.min(start.elapsed());
+    }
+    Ok(best)
+}
+
+fn report(name: &str, llc: Duration, ours: Duration) {
+    println!("{name:32} llc {llc:8.1?}, wavesel {ours:8.1?} ({:.1}x)", llc.div_duration_f64(ours));
+}
+
+/// Each module comes with its name.
+fn compare_objects(gpu_flag: &str, modules: &[(String, String)], file: &Path) -> Result<(), Box<dyn Error>> {
+    let flags = ["-mtriple=amdgcn-amd-amdhsa", gpu_flag, "-filetype=obj"];
+    let (mut llc_total, mut our_total) = (Duration::ZERO, Duration::ZERO);
+    for (name, module) in modules {
+        std::fs::write(file, module)?;
+        let (llc, ours) = (time(LLC, &flags, file)?, time(WAVESEL, &[&flags[..], &["-threads=1"]].concat(), file)?);
+        report(name, llc, ours);
+        llc_total += llc;
+        our_total += ours;
+    }
+    report("all objects", llc_total, our_total);
+    Ok(())
+}
+
+fn compare_selection(file: &Path) -> Result<(), Box<dyn Error>> {
+    let gpu_flag = format!("-mcpu={}", inputs::GPU);
+    let flags = ["-x=mir", "-global-isel", "-start-before=legalizer", "-stop-after=instruction-select", &gpu_flag];
+    for copies in [1, 400] {
+        std::fs::write(file, inputs::kernel_file(copies)?)?;
+        let llc = time(LLC, &flags, file)?;
+        for threads in ["-threads=1", "-threads=2"] {
+            let ours = time(WAVESEL, &[&flags[..], &[threads]].concat(), file)?;
+            report(&format!("selecting {copies} copies, {threads}"), llc, ours);
+        }
+    }
+    Ok(())
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let file: tempfile::NamedTempFile = tempfile::NamedTempFile::new()?;
-    for copies in [1, 400] {
-        std::fs::write(&file, inputs::kernel_file(copies)?)?;
-        let ours = |threads: &str| time(env!("CARGO_BIN_EXE_wavesel"), &[threads], file.path());
-        let (llc, one, two): (Duration, Duration, Duration) =
-            (time("llc-22", &[], file.path())?, ours("-threads=1")?, ours("-threads=2")?);
-        let (gain, parallel): (f64, f64) = (llc.div_duration_f64(one), one.div_duration_f64(two));
-        println!(
-            "{:4} kernels: llc {llc:.1?}, wavesel {one:.1?} ({gain:.1}x); two threads {two:.1?} ({parallel:.2}x)",
-            copies * 5
-        );
+    let file = tempfile::NamedTempFile::new()?;
+    let (flags, paths): (Vec<String>, Vec<String>) = std::env::args().skip(1).partition(|word| word.starts_with('-'));
+    let gpu_flag = flags.iter().find(|flag| flag.starts_with("-mcpu=")).map_or("-mcpu=gfx1100", String::as_str);
+    if !paths.is_empty() {
+        let read = |path: String| std::fs::read_to_string(&path).map(|module| (path, module));
+        let modules: Vec<(String, String)> = paths.into_iter().map(read).collect::<Result<_, _>>()?;
+        return compare_objects(gpu_flag, &modules, file.path());
     }
-    Ok(())
+    let mut modules = vec![("saxpy".to_owned(), include_str!("../examples/saxpy.ll").to_owned())];
+    modules.extend(generated::KERNELS.iter().map(|kernel| (kernel.name.to_owned(), kernel.module(SIZE))));
+    compare_objects(gpu_flag, &modules, file.path())?;
+    compare_selection(file.path())
 }

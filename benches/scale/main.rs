@@ -1,19 +1,25 @@
-//! How time and memory grow when a function of an extreme shape grows tenfold, to a million instructions.
+//! How time and memory grow when a function of an extreme shape grows tenfold: to a million instructions for
+//! selection, and to 100,000 from LLVM IR to a code object.
 //!
 //! Each size runs in a process of its own, whose peak memory Linux reports. `scale SHAPE SIZE`, with the shape by its
 //! number, is one such run, for a profiler.
 
+#[path = "../inputs/generated.rs"]
+mod generated;
 mod shapes;
 
 use std::error::Error;
 use std::process::Command;
 use std::time::Instant;
 
+use generated::KERNELS;
 use shapes::SHAPES;
-use wavesel::{Options, Selector};
+use wavesel::{FileType, Options, Selector};
 
 /// The number after those of the shapes stands for `explain` on the chain, which is run at a tenth of the size.
 const EXPLAIN: usize = SHAPES.len();
+/// The kernels follow, also at a tenth of the size.
+const FIRST_KERNEL: usize = EXPLAIN + 1;
 
 struct Cost {
     seconds: f64,
@@ -28,14 +34,22 @@ fn work(selector: &Selector, shape: usize, text: &str) -> Result<(), Box<dyn Err
         }
         return Ok(());
     }
+    if shape >= FIRST_KERNEL {
+        selector.compile("shape", text, FileType::Loadable)?;
+        return Ok(());
+    }
     let output = selector.process("shape", text)?;
     output.remarks.first().map_or(Ok(()), |failure| Err(failure.to_string().into()))
 }
 
 /// Prints the cost of one run.
 fn measure(shape: usize, size: usize) -> Result<(), Box<dyn Error>> {
-    let selector = Selector::new(&Options::for_gpu("gfx1030"))?;
-    let text = SHAPES.get(shape).map_or_else(|| shapes::chain(size / 10), |shape| (shape.text)(size));
+    let (gpu, text) = match shape {
+        ..EXPLAIN => ("gfx1030", (SHAPES[shape].text)(size)),
+        EXPLAIN => ("gfx1030", shapes::chain(size / 10)),
+        _ => ("gfx1100", KERNELS.get(shape - FIRST_KERNEL).ok_or("no such shape")?.module(size / 10)),
+    };
+    let selector = Selector::new(&Options::for_gpu(gpu))?;
     let start = Instant::now();
     work(&selector, shape, &text)?;
     let seconds = start.elapsed().as_secs_f64();
@@ -61,7 +75,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     if let [shape, size] = std::env::args().filter_map(|argument| argument.parse().ok()).collect::<Vec<usize>>()[..] {
         return measure(shape, size);
     }
-    for (index, name) in SHAPES.iter().map(|shape| shape.name).chain(["explaining a chain"]).enumerate() {
+    let names = SHAPES.iter().map(|shape| shape.name).chain(["explaining a chain"]);
+    for (index, name) in names.chain(KERNELS.iter().map(|kernel| kernel.name)).enumerate() {
         let (small, large) = (best_of_three(index, 100_000)?, best_of_three(index, 1_000_000)?);
         println!(
             "{name:22} time {:4.1}x ({:.2} s), memory {:4.1}x ({:.0} MiB)",

@@ -7,6 +7,7 @@ mod loader;
 mod lowering;
 mod memory_model;
 mod objects;
+mod scheduling;
 mod simulator;
 mod timing;
 mod waits;
