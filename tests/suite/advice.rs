@@ -42,7 +42,7 @@ fn a_misspelt_intrinsic_is_told_from_an_undeclared_one() {
     for text in [call_of("llvm.amdgcn.raedlane.i32"), in_mir("llvm.amdgcn.raedlane")] {
         assert_contains(&failure(&text).cause.unwrap(), "did you mean `llvm.amdgcn.readlane`?");
     }
-    assert_contains(&failure(&call_of("llvm.amdgcn.lerp")).cause.unwrap(), "no rule file declares");
+    assert_contains(&failure(&call_of("llvm.amdgcn.mean")).cause.unwrap(), "no rule file declares");
 }
 
 #[test]

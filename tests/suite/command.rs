@@ -38,15 +38,15 @@ fn an_unknown_name_gets_a_suggestion() {
 
 #[test]
 fn the_abort_mode_decides_what_a_failure_does() {
-    let text = ADD.replace("add", "tangent").replace("G_ADD %0, %1", "G_FTAN %0") + ADD;
+    let text = ADD.replace("add", "root").replace("G_ADD %0, %1", "G_STRICT_FSQRT %0") + ADD;
     let [silent, fatal, warned] =
         ["0", "1", "2"].map(|mode| wavesel(&["-mcpu=gfx900", "-global-isel-abort", mode], &text));
     assert_eq!(
         (silent.status, silent.err.as_str(), fatal.status, fatal.out.as_str(), &warned.out),
         (Some(0), "", Some(1), "", &silent.out)
     );
-    assert_contains(&fatal.err, "unable to legalize instruction: %2:_(s32) = G_FTAN %0 (in function: tangent)");
-    assert_contains(&warned.err, "fallback path for tangent");
+    assert_contains(&fatal.err, "unable to legalize instruction: %2:_(s32) = G_STRICT_FSQRT %0 (in function: root)");
+    assert_contains(&warned.err, "fallback path for root");
     assert_contains(&silent.out, "V_ADD_U32_e64");
 }
 

@@ -107,7 +107,7 @@ fn what_other_tools_generated_is_blessed_anew() {
 # CHECK-NEXT: error: selection failed in `stale`; -global-isel-abort=2 goes on with the rest
 # CHECK-NOT: panic
 ";
-    let blessed = bless(&format!("{remarks}{}", ADD.replace("G_ADD %0, %1", "G_FTAN %0")));
+    let blessed = bless(&format!("{remarks}{}", ADD.replace("G_ADD %0, %1", "G_STRICT_FSQRT %0")));
     assert!(!blessed.contains("stale") && blessed.contains("# CHECK-NOT: panic"), "{blessed}");
 }
 
@@ -220,12 +220,14 @@ fn lits_keywords_decide_what_runs_and_what_is_to_fail() {
 
 #[test]
 fn blessing_records_remarks() {
-    let text =
-        format!("# RUN: not llc -mcpu=gfx900 %s 2>&1 | FileCheck %s\n{}", ADD.replace("G_ADD %0, %1", "G_FTAN %0"));
+    let text = format!(
+        "# RUN: not llc -mcpu=gfx900 %s 2>&1 | FileCheck %s\n{}",
+        ADD.replace("G_ADD %0, %1", "G_STRICT_FSQRT %0")
+    );
     let blessed = bless(&text);
     assert_contains(
         &blessed,
-        "# CHECK: remark: <unknown>:0:0: unable to legalize instruction: %{{[0-9]+}}:_(s32) = G_FTAN",
+        "# CHECK: remark: <unknown>:0:0: unable to legalize instruction: %{{[0-9]+}}:_(s32) = G_STRICT_FSQRT",
     );
     let renamed = blessed.replace("name: add", "name: other").replace("---", "# CHECK-NOT: panic\n---");
     assert_eq!(bless(&renamed), renamed.replace("function: add", "function: other").replace("`add`", "`other`"));

@@ -27,7 +27,13 @@ fn a_failed_function_is_returned_as_it_came_in() {
 #[test]
 fn independent_failures_are_all_reported() {
     let remarks = selector("gfx900")
-        .process("two", &ADD.replace("%2:_(s32) = G_ADD %0, %1", "%3:_(s32) = G_FTAN %0\n    %2:_(s32) = G_FACOS %3"))
+        .process(
+            "two",
+            &ADD.replace(
+                "%2:_(s32) = G_ADD %0, %1",
+                "%3:_(s32) = G_STRICT_FSQRT %0\n    %2:_(s32) = G_STRICT_FDIV %3, %1",
+            ),
+        )
         .unwrap()
         .remarks;
     assert_eq!(

@@ -16,27 +16,15 @@ def v_lerp : Select<(amdgcn_lerp $a, $b, $c), (V_LERP_U8_e64 $a, $b, $c)>;
 ";
 const TAN: &str = "def tangent : Lower<(G_FTAN $x), (G_FDIV (G_FSIN $x), (G_FCOS $x))>;\n";
 
-/// What a later release might build in: the same names, with other operands and other results.
-const LATER: &str = "\
-def amdgcn_lerp : Intrinsic<(outs T0:$dst), (ins T0:$x, T0:$y, T0:$rounding)>;
-def V_LERP_U8_e64 : Vop3<vgpr_32, vs_32, vs_32, vs_32>;
-def legal_lerp : Legalize<[amdgcn_lerp], [Legal<[s32]>]>;
-def lerp_banks : Banks<[amdgcn_lerp], [OnVector<>]>;
-def v_lerp : Select<(amdgcn_lerp $x, $y, $rounding), (V_LERP_U8_e64 $rounding, $y, $x)>;
-def tangent : Lower<(G_FTAN $x), (G_FSQRT $x)>;
-";
-
 #[test]
-fn the_first_manuals_overlays_win_over_a_later_release() {
-    let later = [include_str!("../../tablegen-rules/amdgpu.td"), LATER].concat();
+fn the_first_manuals_overlays_win_over_the_built_in_rules() {
     let selector = selector_with("gfx900", |options| {
-        options.rules.push(RuleFile::included("amdgpu.td", later));
         options.rules.extend([RuleFile::overlay("lerp.td", LERP), RuleFile::overlay("tan.td", TAN)]);
     });
     let select = |instruction: &str| selector.process("input", &ADD.replace("G_ADD %0, %1", instruction)).unwrap().text;
     assert_contains(&select("G_INTRINSIC intrinsic(@llvm.amdgcn.lerp), %0, %0, %1"), "= V_LERP_U8_e64 %0, %0, %1, imp");
     let tangent = select("G_FTAN %0");
-    assert!(tangent.contains("V_COS_F32") && !tangent.contains("V_SQRT"), "{tangent}");
+    assert!(tangent.contains("V_COS_F32") && !tangent.contains("V_TRIG_PREOP"), "{tangent}");
 }
 
 #[test]

@@ -380,3 +380,78 @@ fn a_word_divides_by_any_pair() {
     assert_eq!(quotients, Vec::from_iter(inputs.iter().map(|[a, b]| a / b)));
     assert_eq!(remainders, Vec::from_iter(inputs.iter().map(|[a, b]| a % b)));
 }
+
+#[test]
+fn sines_of_doubles_and_tangents_hold_for_any_angle() {
+    let ranges = [-4.0..4.0, -1e4..1e4, 1e290..1e300];
+    let multiples = [1.0, 2.0, 3.0, 1e6].map(|count| [Double::encode(count * std::f64::consts::FRAC_PI_2)]);
+    let angles = [samples::<Double>(&ranges), multiples.into()].concat();
+    assert_function::<Double>("G_FSIN", libm::sin, 1, &angles);
+    assert_function::<Double>("G_FCOS", libm::cos, 1, &angles);
+    assert_function::<Double>("G_FTAN", libm::tan, 3, &angles);
+    assert_function::<Single>("G_FTAN", libm::tan, 1, &samples::<Single>(&ranges[..1]));
+    assert_function::<Half>("G_FTAN", libm::tan, 1, &samples::<Half>(&[]));
+}
+
+#[test]
+fn inverse_and_hyperbolic_functions() {
+    fn of<F: Format>(largest_exponent: f64) {
+        let sines = samples::<F>(&[-1.0..1.0, 0.45..0.55]);
+        assert_function::<F>("G_FASIN", libm::asin, 3, &sines);
+        assert_function::<F>("G_FACOS", libm::acos, 2, &sines);
+        assert_function::<F>("G_FATAN", libm::atan, 2, &samples::<F>(&[-3.0..3.0]));
+        let exponents = samples::<F>(&[-3.0..3.0, largest_exponent - 1.0..largest_exponent + 1.0]);
+        assert_function::<F>("G_FSINH", libm::sinh, 3, &exponents);
+        assert_function::<F>("G_FCOSH", libm::cosh, 3, &exponents);
+        let points = pairs::<F>();
+        for ([y, x], found) in
+            points.iter().zip(results("gfx1100", [F::ty(); 2], &points, instruction("G_FATAN2", F::ty())))
+        {
+            assert_near::<F>(found, F::encode(libm::atan2(F::decode(*y), F::decode(*x))), 2, (y, x));
+        }
+    }
+    of::<Half>(11.0);
+    of::<Single>(89.0);
+    of::<Double>(710.0);
+}
+
+#[test]
+fn powers_of_doubles_are_close_at_any_size() {
+    // Exponents that bring each base to anywhere in the range of doubles.
+    let mut random = Random(3);
+    let reaching = samples::<Double>(&[0.5..2.0, 0.999..1.001]).into_iter().map(|[base]| {
+        let logarithm = random.below(1400) as f64 - 700.0;
+        [base, Double::encode(logarithm / libm::log(Double::decode(base).abs()))]
+    });
+    let inputs: Vec<_> = pairs::<Double>().into_iter().chain(reaching).collect();
+    for ([a, b], found) in inputs.iter().zip(results("gfx1100", [Ty::S64; 2], &inputs, instruction("G_FPOW", Ty::S64)))
+    {
+        assert_near::<Double>(found, Double::encode(libm::pow(Double::decode(*a), Double::decode(*b))), 2, (a, b));
+    }
+}
+
+/// The values are those of the tables in the OCP Microscaling specification.
+#[test]
+fn scaled_conversions_follow_the_narrow_formats() {
+    let single = |value: f64| Single::encode(value);
+    let convert = |name: &str, part: i64, inputs: &[[u64; 2]]| {
+        results("gfx950", [Ty::S32; 2], inputs, |b, [a, scale]| {
+            let [old, zero] = [0x1111_1111, 0].map(|bits| Input::from(b.int(Ty::S32, bits)));
+            let values = if name.starts_with("pk") {
+                vec![old, a.into(), zero, scale.into()]
+            } else {
+                vec![a.into(), scale.into()]
+            };
+            b.instruction(
+                &format!("llvm.amdgcn.cvt.scalef32.{name}"),
+                &[Ty::S32],
+                &[values, vec![Input::Number(part)]].concat(),
+            )[0]
+        })
+    };
+    let bytes = [[0x7e00, single(1.0)], [0x8100, single(1.0)], [0x3800, single(12.0)]];
+    assert_eq!(convert("f32.fp8", 1, &bytes), [448.0, -0.001953125, 8.0].map(single));
+    assert_eq!(convert("f32.bf8", 2, &[[0x7b_0000, single(0.5)]]), [single(28672.0)]);
+    let floats = [6.0, -1.5, 2.5, 3.5, 0.25].map(|value| [single(value * 4.0), single(4.0)]);
+    assert_eq!(convert("pk.fp4.f32", 2, &floats), [0x7, 0xb, 0x4, 0x6, 0x0].map(|code| 0x1100_1111 | code << 16));
+}

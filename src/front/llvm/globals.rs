@@ -12,6 +12,7 @@ use crate::mir::module::{
     Datum, Declaration, Global, GlobalKind, Initializer, Layout, Linkage, Module, Parameter, Signature, Variable,
     Visibility,
 };
+use crate::tables::builtin::constant;
 
 /// What is needed to read a function's body.
 #[derive(Debug)]
@@ -43,6 +44,7 @@ struct Reader<'a, 'o> {
     /// The symbols in initializers and aliases, which must turn out to be defined.
     references: Vec<Lexer<'a>>,
     data_left: u64,
+    has_reloc_constant: bool,
 }
 
 pub fn read<'a>(
@@ -54,7 +56,16 @@ pub fn read<'a>(
     (module.triple, module.assembly) = (outline.triple.take(), std::mem::take(&mut outline.assembly));
     let parts = std::mem::take(&mut outline.parts);
     let (definitions, references) = Default::default();
-    let mut reader = Reader { outline, lexer, purpose, module, definitions, references, data_left: MAX_DATA_BYTES };
+    let mut reader = Reader {
+        outline,
+        lexer,
+        purpose,
+        module,
+        definitions,
+        references,
+        data_left: MAX_DATA_BYTES,
+        has_reloc_constant: false,
+    };
     for (part, start) in parts {
         reader.lexer = lexer.moved_to(start);
         match part {
@@ -69,6 +80,9 @@ pub fn read<'a>(
         reader.references.iter().find(|name| !reader.module.globals.contains_key(&*names::symbol(name.text(), purpose)))
     {
         return Fault::malformed(unknown.at, format!("`{}` is not defined", unknown.text()));
+    }
+    if reader.has_reloc_constant {
+        declare_relocated_constants(&mut reader.module);
     }
     Ok((reader.module, reader.definitions))
 }
@@ -266,6 +280,7 @@ impl<'a> Reader<'a, '_> {
             outline::expect_end(&self.lexer)?;
         }
         if name.text().starts_with("@llvm.") && !is_defined {
+            self.has_reloc_constant |= name.text() == "@llvm.amdgcn.reloc.constant";
             return Ok(());
         }
         declaration.signature = Arc::new(signature);
@@ -320,6 +335,26 @@ impl<'a> Reader<'a, '_> {
         if let Some((number, text)) = metadata::node_number(&self.lexer).zip(self.outline.metadata.string(self.lexer)) {
             self.module.strings.insert(format!("!{number}"), text);
         }
+    }
+}
+
+/// `llvm.amdgcn.reloc.constant` names a symbol that the module need not declare. Bodies are read later, so any node
+/// with a string may turn out to be such a name.
+fn declare_relocated_constants(module: &mut Module) {
+    let is_plain = |name: &&String| {
+        name.starts_with(|first: char| !first.is_ascii_digit())
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"$._".contains(&byte))
+    };
+    for name in module.strings.values().filter(is_plain) {
+        module.globals.entry(format!("@{name}")).or_insert_with(|| Global {
+            space: constant::GLOBAL_SPACE as u32,
+            linkage: Linkage::External,
+            visibility: Visibility::Default,
+            is_dso_local: false,
+            align: 4,
+            section: None,
+            kind: GlobalKind::Variable(Variable { bytes: 4, ..Variable::default() }),
+        });
     }
 }
 

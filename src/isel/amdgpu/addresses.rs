@@ -20,6 +20,13 @@ pub fn relocated(_: &Site<'_>, symbol: Operand, relocation: u32) -> Option<Opera
     Some(Operand::Symbol { name, relocation: relocation.try_into().ok()?, offset })
 }
 
+pub fn named_symbol(cx: &mut Rewriter<'_>, node: Operand) -> Option<Operand> {
+    let Operand::Text(node) = node else { return None };
+    let symbol = format!("@{}", cx.f.info.module.strings.get(cx.f.text(node))?);
+    cx.f.info.module.global(&symbol)?;
+    Some(Operand::Symbol { name: cx.f.add_text(&symbol), relocation: 0, offset: 0 })
+}
+
 pub fn is_relocated(_: &Site<'_>, symbol: Operand) -> bool {
     matches!(symbol, Operand::Symbol { relocation: 1.., .. })
 }

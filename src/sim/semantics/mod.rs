@@ -25,9 +25,11 @@ mod matrices;
 mod memory;
 mod modes;
 mod moves;
+mod narrow_floats;
 mod reals;
 mod rounding;
 mod shuffles;
+mod trig_preop;
 mod vectors;
 
 use super::Ran;
@@ -46,6 +48,8 @@ const DECODERS: &[fn(&str) -> Option<Action>] = &[
     integers::decode,
     floats::decode,
     float_packing::decode,
+    narrow_floats::decode,
+    trig_preop::decode,
     memory::decode,
     lanes::decode,
     buffers::decode,

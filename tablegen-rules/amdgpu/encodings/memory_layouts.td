@@ -69,7 +69,7 @@ class DsLayout<list<Condition> needs, int opcode, list<BitRun> gds, list<BitRun>
     : Layout<needs, 2, 0xd8000000, [BitRun<opcode, 8>],
         [UnsignedField<"offset", 0, 16>, UnsignedField<"offset0", 0, 8>, UnsignedField<"offset1", 8, 8>,
          OperandField<unsigned_field, "gds", gds>, VgprField<"addr", 32>, VgprField<"data0", 40, file>,
-         VgprField<"data1", 48, file>, VgprField<"vdst", 56, file>, tied_field],
+         VgprField<"data1", 48, file>, VgprField<"vdst", 56, file>, tied_field, UnusedField<"addr_out">],
         [PlainOperand<"vdst">, PlainOperand<"addr">, PlainOperand<"data0">, PlainOperand<"data1">,
          NumberModifier<"offset">, NumberModifier<"offset0">, NumberModifier<"offset1">, FlagModifier<"gds">]>;
 def ds_layouts : Layouts<ds_format, [

@@ -83,6 +83,8 @@ def : Operation<sop1_layouts, "S_XNOR_SAVEEXEC_B64",          0x27, 0x2b, 0x2b, 
 def : Operation<sop1_layouts, "S_XOR_SAVEEXEC_B32",           ____, 0x3e, 0x24, 0x24>;
 def : Operation<sop1_layouts, "S_XOR_SAVEEXEC_B64",           0x22, 0x26, 0x25, 0x25>;
 let Fixed = (fixed_operands 125:$m0) in {
+  def : Operation<sop1_layouts, "S_BARRIER_INIT_M0",           ____, ____, ____, 0x51, as12 = "s_barrier_init">;
+  def : Operation<sop1_layouts, "S_BARRIER_JOIN_M0",           ____, ____, ____, 0x52, as12 = "s_barrier_join">;
   def : Operation<sop1_layouts, "S_BARRIER_SIGNAL_ISFIRST_M0", ____, ____, ____, 0x4f, as12 = "s_barrier_signal_isfirst">;
   def : Operation<sop1_layouts, "S_BARRIER_SIGNAL_M0",         ____, ____, ____, 0x4e, as12 = "s_barrier_signal">;
   def : Operation<sop1_layouts, "S_GET_BARRIER_STATE_M0",      ____, ____, ____, 0x50, as12 = "s_get_barrier_state">;
@@ -251,6 +253,7 @@ def : Operation<setreg_layouts, "S_SETREG_IMM32_B32", 0x14, 0x15, 0x13, 0x13>;
 //===-- Program control ---------------------------------------------------===//
 
 def : Operation<sopp_layouts, "S_BARRIER",             0x0a, 0x0a, 0x3d, ____>;
+def : Operation<sopp_layouts, "S_BARRIER_LEAVE",       ____, ____, ____, 0x15>;
 def : Operation<sopp_layouts, "S_BARRIER_WAIT",        ____, ____, ____, 0x14>;
 def : Operation<sopp_layouts, "S_BRANCH",              0x02, 0x02, 0x20, 0x20>;
 def : Operation<sopp_layouts, "S_CBRANCH_EXECNZ",      0x09, 0x09, 0x26, 0x26>;

@@ -12,3 +12,6 @@ let Needs = [FlatAddressSpace] in {
   def amdgcn_is_shared : Intrinsic<(outs s1:$dst), (ins p0:$a)>;
   def amdgcn_is_private : Intrinsic<(outs s1:$dst), (ins p0:$a)>;
 }
+
+// The value of the symbol that the metadata node $name names.
+def amdgcn_reloc_constant : Intrinsic<(outs s32:$dst), (ins Free:$name)>;

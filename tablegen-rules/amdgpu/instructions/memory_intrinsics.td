@@ -25,6 +25,20 @@ foreach name = ["add", "sub"] in {
       : DsInstruction<(outs vreg_64:$vdst), (ins vgpr_32:$data0, Imm:$offset), exchanges_memory, [Gfx11Up, HasGds], 1>;
 }
 
+// The stack of a ray's traversal, in the LDS. Each pushes some of $nodes, pops the next, and updates the stack's address.
+class StackStep<Type popped, Type nodes>
+    : Intrinsic<(outs popped:$dst, s32:$next), (ins s32:$address, s32:$last, nodes:$nodes, Imm:$offset), exchanges_memory>;
+class DsStackStep<RegisterClass popped, RegisterClass nodes, Condition needs>
+    : DsInstruction<(outs popped:$vdst, vgpr_32:$addr_out), (ins vgpr_32:$addr, vgpr_32:$data0, nodes:$data1, Imm:$offset),
+                    exchanges_memory, [needs], 1>;
+def amdgcn_ds_bvh_stack_rtn : StackStep<s32, v4s32>;
+def amdgcn_ds_bvh_stack_push4_pop1_rtn : StackStep<s32, v4s32>;
+def amdgcn_ds_bvh_stack_push8_pop1_rtn : StackStep<s32, v8s32>;
+def amdgcn_ds_bvh_stack_push8_pop2_rtn : StackStep<s64, v8s32>;
+def DS_BVH_STACK_RTN_B32 : DsStackStep<vgpr_32, vreg_128, Gfx11Up>;
+def DS_BVH_STACK_PUSH8_POP1_RTN_B32 : DsStackStep<vgpr_32, vreg_256, Gfx12Up>;
+def DS_BVH_STACK_PUSH8_POP2_RTN_B64 : DsStackStep<vreg_64, vreg_256, Gfx12Up>;
+
 // Global wave sync: barriers and semaphores between work-groups.
 defvar synchronizes = [MayLoad, MayStore, SideEffects, Convergent];
 defvar gws_with_value = ["init", "barrier", "sema_br"];

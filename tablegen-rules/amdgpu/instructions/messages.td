@@ -44,12 +44,21 @@ def amdgcn_s_barrier : Command<(ins), barrier>;
 def amdgcn_s_barrier_signal : Command<(ins Imm:$id), barrier>;
 def amdgcn_s_barrier_signal_isfirst : Query<s1, (ins Imm:$id), barrier>;
 def amdgcn_s_get_barrier_state : Query<s32, (ins s32:$id), barrier>;
+// Bits 4 to 9 of the address of a named barrier are its number.
+def amdgcn_s_barrier_init : Command<(ins p3:$barrier, s32:$members), barrier>;
+def amdgcn_s_barrier_signal_var : Command<(ins p3:$barrier, s32:$members), barrier>;
+def amdgcn_s_barrier_join : Command<(ins p3:$barrier), barrier>;
+def amdgcn_s_barrier_leave : Command<(ins Imm:$id), barrier>;
+def amdgcn_s_get_named_barrier_state : Query<s32, (ins p3:$barrier), barrier>;
 let Also = [Convergent] in {
   let Needs = [BeforeGfx12] in
   def S_BARRIER : Sopp;
   let Needs = [Gfx12Up] in {
     def S_BARRIER_SIGNAL_IMM : Sopp<(ins Imm:$id)>;
     def S_BARRIER_SIGNAL_ISFIRST_IMM : Salu<(outs), (ins Imm:$id), [SCC], [SCC], [SideEffects, SetsCondition]>;
+    foreach name = ["S_BARRIER_INIT_M0", "S_BARRIER_SIGNAL_M0", "S_BARRIER_JOIN_M0"] in
+      def name#"" : Sopp<(ins), [M0]>;
+    def S_BARRIER_LEAVE : Salu<(outs), (ins), [SCC], [], [SideEffects]>;
     def S_GET_BARRIER_STATE_IMM : ScalarQuery<sreg_32, (ins Imm:$id)>;
     def S_GET_BARRIER_STATE_M0 : ScalarQuery<sreg_32, (ins), [M0]>;
   }
@@ -107,6 +116,8 @@ def exiting_wave_id : Register<"src_pops_exiting_wave_id">;
 defvar scalar_commands = !listconcat(
   !foreach(command, plain_commands, !cast<Opcode>("amdgcn_"#!tolower(command.Name))),
   [amdgcn_s_barrier, amdgcn_s_barrier_signal, amdgcn_s_barrier_signal_isfirst, amdgcn_s_get_barrier_state,
+   amdgcn_s_barrier_init, amdgcn_s_barrier_signal_var, amdgcn_s_barrier_join, amdgcn_s_barrier_leave,
+   amdgcn_s_get_named_barrier_state,
    amdgcn_s_sendmsg, amdgcn_s_sendmsghalt, amdgcn_s_sendmsg_rtn, amdgcn_s_wait_event_export_ready, amdgcn_s_ttracedata,
    amdgcn_s_sleep_var, amdgcn_s_getreg, amdgcn_s_setreg, amdgcn_s_getpc, amdgcn_s_memtime, amdgcn_s_memrealtime,
    amdgcn_s_get_waveid_in_workgroup, amdgcn_pops_exiting_wave_id]);

@@ -34,7 +34,6 @@ let Needs = [Gfx10Up, BeforeGfx12] in {
     def S_WAITCNT_#counter#CNT : Sopp<(ins sreg_32:$sdst, Imm:$simm16)>;
 }
 let Needs = [Gfx12Up] in {
-  def S_BARRIER_SIGNAL_M0 : Sopp<(ins), [M0], [Convergent]>;
   def S_BARRIER_SIGNAL_ISFIRST_M0 : Salu<(outs), (ins), [SCC], [M0, SCC], [SideEffects, SetsCondition, Convergent]>;
 }
 

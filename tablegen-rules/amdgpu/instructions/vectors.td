@@ -45,6 +45,9 @@ foreach name = ["sad_u8", "sad_hi_u8", "sad_u16", "msad_u8", "perm"] in
 def amdgcn_qsad_pk_u16_u8 : QuadSum<s64>;
 def amdgcn_mqsad_pk_u16_u8 : QuadSum<s64>;
 def amdgcn_mqsad_u32_u8 : QuadSum<v4s32>;
+def amdgcn_lerp : OnWords;
+let Needs = [LerpInst] in
+def V_LERP_U8_e64 : Vop3<vgpr_32, vs_32, vs_32, vs_32>;
 def amdgcn_prng_b32 : Intrinsic<(outs s32:$dst), (ins s32:$a)>;
 foreach type = ["i8", "u8"] in {
   def amdgcn_ashr_pk_#type#_i32 : Intrinsic<(outs s16:$dst), (ins s32:$a, s32:$b, s32:$c)>;

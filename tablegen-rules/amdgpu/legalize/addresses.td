@@ -10,6 +10,7 @@ def absolute_high : Constant<9>;
 
 let Module = "isel::amdgpu::addresses" in {
   def relocated : Function<operand_t, (ins operand_t:$symbol, int_t:$relocation), "$symbol under $relocation">;
+  def named_symbol : Action<operand_t, (ins operand_t:$name), "the module's global that $name names">;
   def is_relocated : Predicate<(ins operand_t:$symbol), "$symbol has its relocation">;
   def symbol_offset : Function<int_t, (ins operand_t:$symbol), "the offset that is added to $symbol">;
   def without_offset : Function<operand_t, (ins operand_t:$symbol), "$symbol with no offset">;
@@ -121,3 +122,6 @@ def cast_address : Legalize<[G_ADDRSPACE_CAST], [
 
 def test_shared : Lower<(amdgcn_is_shared (LocalAperture $high):$a), (G_ICMP int_eq, (high_word $a), $high)>;
 def test_private : Lower<(amdgcn_is_private (PrivateAperture $high):$a), (G_ICMP int_eq, (high_word $a), $high)>;
+
+def lower_reloc_constant : Lower<(amdgcn_reloc_constant $name),
+  (s32 (COPY (sreg_32 (S_MOV_B32 (relocated (named_symbol $name), absolute_low)))))>;

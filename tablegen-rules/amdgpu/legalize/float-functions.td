@@ -134,6 +134,7 @@ def lower_powi : Legalize<[G_FPOWI], [
   ConstantPower<(G_FMUL $a, (G_FPOWI $a, (minus $n, 1))), [(within $n, 2, 32)]>,
   ConstantPower<(G_FPOWI (G_FDIV "1.0", $a), (minus 0, $n)), [(within $n, -32, -1)]>,
   Do<[s32], (G_OR (G_FPOW (G_FABS $a), (G_SITOFP $by)), (G_AND $a, (G_SHL (bits_at $by, 0, s32), 31)))>,
+  Do<[s64], (G_FPOW $a, (as $a, (G_SITOFP $by)))>,
   through_single,
 ]>;
 
@@ -144,8 +145,8 @@ def in_turns : Macro<(ins $x), (G_FMUL $x, "0.15915494309189532")>;
 class Sine<Opcode opcode, Opcode of_turns> : Legalize<[opcode], [
   Scalarize<>,
   Use<[], through_single, [Not<Has16BitInsts>]>,
-  Do<[AnyFloat], (of_turns (amdgcn_fract (in_turns $a))), [TrigReducedRange]>,
-  Do<[AnyFloat], (of_turns (in_turns $a))>,
+  Do<[Either<[s16, s32]>], (of_turns (amdgcn_fract (in_turns $a))), [TrigReducedRange]>,
+  Do<[Either<[s16, s32]>], (of_turns (in_turns $a))>,
 ]>;
 def lower_sin : Sine<G_FSIN, amdgcn_sin>;
 def lower_cos : Sine<G_FCOS, amdgcn_cos>;

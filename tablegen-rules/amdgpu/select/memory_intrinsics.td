@@ -10,6 +10,8 @@ defvar loads_to_lds = [amdgcn_global_load_lds, amdgcn_load_to_lds];
 defvar per_lane_accesses = [
   amdgcn_ds_add_gs_reg, amdgcn_ds_sub_gs_reg, amdgcn_ds_read_tr4_b64, amdgcn_ds_read_tr6_b96, amdgcn_ds_read_tr8_b64,
   amdgcn_ds_read_tr16_b64, amdgcn_global_load_tr_b64, amdgcn_global_load_tr_b128, amdgcn_global_atomic_ordered_add_b64,
+  amdgcn_ds_bvh_stack_rtn, amdgcn_ds_bvh_stack_push4_pop1_rtn, amdgcn_ds_bvh_stack_push8_pop1_rtn,
+  amdgcn_ds_bvh_stack_push8_pop2_rtn,
 ];
 
 def legal_memory_intrinsic
@@ -123,3 +125,10 @@ def prefetch_range : Selects<[amdgcn_s_prefetch_data], [
   Rewrite<(self (SmemImmediate $base, $n), $count), (S_PREFETCH_DATA $base, $n, $count, 0)>,
   Do<[], (S_PREFETCH_DATA $address, 0, $length, 0)>,
 ]>;
+
+class SelectsStackStep<list<Opcode> intrinsics, Opcode instruction>
+    : Selects<intrinsics, [Do<[], (instruction $address, $last, $nodes, (as_unsigned $offset, 16))>]>;
+def select_stack_push4
+    : SelectsStackStep<[amdgcn_ds_bvh_stack_rtn, amdgcn_ds_bvh_stack_push4_pop1_rtn], DS_BVH_STACK_RTN_B32>;
+def select_stack_push8 : SelectsStackStep<[amdgcn_ds_bvh_stack_push8_pop1_rtn], DS_BVH_STACK_PUSH8_POP1_RTN_B32>;
+def select_stack_pop2 : SelectsStackStep<[amdgcn_ds_bvh_stack_push8_pop2_rtn], DS_BVH_STACK_PUSH8_POP2_RTN_B64>;

@@ -20,6 +20,18 @@ def select_barrier_state : Selects<[amdgcn_s_get_barrier_state], [
   Do<[], (do (set M0, (COPY $id)), (S_GET_BARRIER_STATE_M0))>,
 ]>;
 
+// m0 has the number of a named barrier, and from bit 16 that of its members.
+def barrier_number : Macro<(ins $barrier), (S_BFE_U32 $barrier, 0x60004)>;
+class WithMembers<Opcode intrinsic, Opcode instruction> : Select<(intrinsic $barrier, $members),
+  (do (set M0, (COPY (S_OR_B32 (barrier_number $barrier), (S_LSHL_B32 (S_AND_B32 $members, 63), 16)))), (instruction))>;
+def select_barrier_init : WithMembers<amdgcn_s_barrier_init, S_BARRIER_INIT_M0>;
+def select_named_signal : WithMembers<amdgcn_s_barrier_signal_var, S_BARRIER_SIGNAL_M0>;
+def select_barrier_join
+    : Select<(amdgcn_s_barrier_join $barrier), (do (set M0, (COPY (barrier_number $barrier))), (S_BARRIER_JOIN_M0))>;
+def select_barrier_leave : Select<(amdgcn_s_barrier_leave $id), (S_BARRIER_LEAVE)>;
+def select_named_state : Select<(amdgcn_s_get_named_barrier_state $barrier),
+                                (do (set M0, (COPY (barrier_number $barrier))), (S_GET_BARRIER_STATE_M0))>;
+
 def select_sendmsg : Select<(amdgcn_s_sendmsg $message, $a), (do (set M0, (COPY $a)), (S_SENDMSG $message))>;
 def select_sendmsghalt
     : Select<(amdgcn_s_sendmsghalt $message, $a), (do (set M0, (COPY $a)), (S_SENDMSGHALT $message))>;

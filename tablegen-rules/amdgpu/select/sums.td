@@ -10,6 +10,7 @@ foreach name = ["sad_u8", "sad_hi_u8", "sad_u16", "msad_u8", "qsad_pk_u16_u8", "
                 "ashr_pk_i8_i32", "ashr_pk_u8_i32"] in
   defm name#"" : OnLanes<[Do<[], (!cast<Opcode>("V_"#!toupper(name)#"_e64") $a, $b, $c)>]>;
 defm perm : OnLanes<[Do<[], (V_PERM_B32_e64 $a, $b, $c)>]>;
+defm lerp : OnLanes<[Do<[], (V_LERP_U8_e64 $a, $b, $c)>]>;
 defm prng_b32 : OnLanes<[Do<[], (V_PRNG_B32_e64 $a)>]>;
 
 // An i1 immediate is 0 or -1. For packed integers, the modifier that negates a float says "signed".

@@ -3,6 +3,7 @@
 mod allocation;
 mod encodings;
 mod hazards;
+mod intrinsics;
 mod loader;
 mod lowering;
 mod memory_model;

@@ -118,11 +118,11 @@ fn what_wavesel_does_not_take_fails_only_its_function() {
 fn a_remark_names_the_source_location() {
     let ir = TOUR.replace(
         "%first = ",
-        "%x = call float @llvm.tan.f32(float undef), !dbg !5\nstore float %x, ptr null\n%first = ",
+        "%x = call float @llvm.experimental.constrained.sqrt.f32(float undef, metadata !\"round.dynamic\", metadata !\"fpexcept.strict\"), !dbg !5\nstore float %x, ptr null\n%first = ",
     );
     let remarks = selector_with("gfx900", |options| options.optimize = false).process("k.ll", &ir).unwrap().remarks;
     assert_eq!(remarks[0].source_location.as_deref(), Some("tour.c:41:9"));
-    assert_contains(&remarks[0].input.as_ref().unwrap().text, "@llvm.tan");
+    assert_contains(&remarks[0].input.as_ref().unwrap().text, "constrained.sqrt");
 }
 
 #[test]

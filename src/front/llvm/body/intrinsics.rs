@@ -253,11 +253,13 @@ impl<'a> Translator<'a> {
         let place = call.arguments[index].place;
         let Some(text) = self.file.metadata.string(place) else { return place.expected("metadata that is a string") };
         match opcode {
-            op::G_READ_REGISTER | op::G_WRITE_REGISTER if self.file.module.strings.contains_key(place.text()) => {
+            op::G_READ_REGISTER | op::G_WRITE_REGISTER | op::AMDGCN_RELOC_CONSTANT
+                if self.file.module.strings.contains_key(place.text()) =>
+            {
                 Ok(Some(Operand::Text(self.b.f.add_text(place.text()))))
             }
-            op::G_READ_REGISTER | op::G_WRITE_REGISTER => {
-                Fault::unsupported(place.at, "a register's name outside a numbered node")
+            op::G_READ_REGISTER | op::G_WRITE_REGISTER | op::AMDGCN_RELOC_CONSTANT => {
+                Fault::unsupported(place.at, "a name outside a numbered node")
             }
             op::G_INTRINSIC_FPTRUNC_ROUND => match DIRECTIONS.iter().position(|known| *known == text) {
                 Some(direction) => Ok(Some(Operand::Imm(direction as i64))),
