@@ -69,6 +69,7 @@ impl Counting {
             ["GLOBAL", "INV"] => Counting::Invalidation,
             ["S", ..] if accesses => Counting::ScalarLoad,
             ["DS", ..] => Counting::Local,
+            ["IMAGE", ..] => Counting::Vector,
             ["FLAT", ..] => Counting::Flat,
             [..] if accesses && words.contains(&"LDS") => Counting::LoadToLds,
             ["GLOBAL" | "SCRATCH" | "BUFFER" | "TBUFFER", ..] if accesses => Counting::Vector,

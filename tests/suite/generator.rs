@@ -284,6 +284,7 @@ pub fn build(selector: &Selector, steps: &[Step], pressure: Pressure) -> Functio
             for ty in [Ty::scalar(128), Ty::S64, Ty::S16, Ty::vector(3, Ty::S32), Ty::S32] {
                 start.extend([true, false].map(|is_uniform| ports.read(&mut b, ty, is_uniform)));
             }
+            start.extend([(); 3].map(|()| ports.read(&mut b, Ty::scalar(128), true)));
             (0, usize::MAX)
         }
     };

@@ -16,6 +16,7 @@ mod descriptors;
 mod dual;
 mod float_packing;
 mod floats;
+mod images;
 mod indexed;
 mod integers;
 mod lanes;
@@ -55,6 +56,7 @@ const DECODERS: &[fn(&str) -> Option<Action>] = &[
     buffers::decode,
     shuffles::decode,
     machine_memory::decode,
+    images::decode,
     indexed::decode,
     vectors::decode,
     alu::decode,

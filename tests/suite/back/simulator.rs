@@ -130,3 +130,28 @@ fn a_check_catches_faults_in_final_code() {
     let misplaced = format!("    $vgpr7 ={}", product.split_once('=').unwrap().1);
     assert_contains(&check(&code.replace(product, &misplaced)), "FAILED k: global memory");
 }
+
+#[test]
+fn a_check_follows_the_operands_of_image_accesses() {
+    let copying = |coordinates: &str| {
+        format!(
+            "define amdgpu_kernel void @k(<8 x i32> %image, <4 x i32> %sampler, float %t) {{
+              %id = call i32 @llvm.amdgcn.workitem.id.x()
+              %s = uitofp i32 %id to float
+              %texel = call <4 x float> @llvm.amdgcn.image.sample.lz.2d.v4f32.f32(i32 15, {coordinates},
+                  <8 x i32> %image, <4 x i32> %sampler, i1 false, i32 0, i32 0)
+              call void @llvm.amdgcn.image.store.2d.v4f32.i32(<4 x float> %texel, i32 15, i32 %id, i32 7,
+                  <8 x i32> %image, i32 0, i32 0)
+              ret void
+            }}"
+        )
+    };
+    let (source, target) = (copying("float %s, float %t"), [TRIPLE, "-mcpu=gfx1030"]);
+    let check = |flags: &[&str]| wavesel(&[&["check"], &target[..], flags].concat(), &source).out;
+    assert_eq!(check(&[]), "1 passed, 0 failed, 0 not checked\n");
+
+    let swapped = tempfile::NamedTempFile::with_suffix(".mir").unwrap();
+    let to_final = [&target[..], &["-stop-after=branch-relaxation"]].concat();
+    std::fs::write(swapped.path(), wavesel(&to_final, &copying("float %t, float %s")).out).unwrap();
+    assert_contains(&check(&["--against", swapped.path().to_str().unwrap()]), "FAILED k: global memory");
+}
