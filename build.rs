@@ -22,7 +22,7 @@ const ROOT: &str = "amdgpu.td";
 
 fn main() -> ExitCode {
     println!("cargo::rerun-if-changed={RULES}");
-    link_at_fixed_address();
+    link_for_quick_start();
     write_sources().map_or_else(
         |error| {
             eprintln!("error in {RULES}: {error}");
@@ -32,11 +32,12 @@ fn main() -> ExitCode {
     )
 }
 
-/// Relocating the command would take a twentieth of its time on a small file.
-fn link_at_fixed_address() {
+/// Relocating the command, and loading libgcc, would each take a twentieth of its time on a small file.
+fn link_for_quick_start() {
     let is_dynamic = env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| !features.contains("crt-static"));
     if is_dynamic && env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        println!("cargo::rustc-link-arg-bins=-Wl,--whole-archive,-l:libgcc_eh.a,--no-whole-archive");
     }
 }
 

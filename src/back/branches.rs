@@ -30,7 +30,8 @@ pub fn run(function: &mut Function, context: Context<'_>, _: &mut Log) -> Result
         return Err(Refusal::of_function("a branch is out of reach, and no SGPRs are free for a long one"));
     };
     let mut relaxer = Relaxer { b: MirBuilder::new(function, target), address, layout: Vec::new(), jumps: Vec::new() };
-    for block in relaxer.b.f.layout.to_vec() {
+    let blocks = relaxer.b.f.layout.to_vec();
+    for block in blocks {
         relaxer.relax_block(block, &far)?;
     }
     let Relaxer { layout, jumps, .. } = relaxer;

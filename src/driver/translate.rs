@@ -32,8 +32,9 @@ pub(crate) struct Translation {
 }
 
 /// What some passes have made of one function.
-struct Outcome {
+struct Outcome<'a> {
     function: Function,
+    target: Arc<Subtarget<'a>>,
     events: Vec<Event>,
     times: Vec<(&'static str, Duration)>,
 }
@@ -68,8 +69,8 @@ impl Selector {
         Ok(progress.unit.functions.into_iter().chain(progress.refused).collect())
     }
 
-    fn run_front_passes(&self, mut function: Function, passes: &[FrontPass]) -> Result<Outcome, Error> {
-        let target = self.subtarget(&function)?;
+    fn run_front_passes(&self, mut function: Function, passes: &[FrontPass]) -> Result<Outcome<'_>, Error> {
+        let target = Arc::new(self.subtarget(&function)?);
         let mut log = Log { events: self.options.remark_on_success.then(Vec::new), ..Log::default() };
         let (mut graph, divergence, mut times) = (CfgCache::default(), Divergence::default(), Vec::new());
         for pass in passes.iter().filter(|pass| pass.need < Need::Speed || target.has(condition::OPTIMIZING)) {
@@ -98,21 +99,23 @@ impl Selector {
                 verdict.map_err(|flaw| self.malformed(&function, flaw, &format!(", after `{}`", pass.name)))?;
             }
         }
-        Ok(Outcome { function, events: log.events.unwrap_or_default(), times })
+        Ok(Outcome { function, target, events: log.events.unwrap_or_default(), times })
     }
 }
 
 impl<'a> Progress<'a> {
     fn read(&mut self, file: &IrFile<'_>) -> Result<(), Error> {
         let selector = self.selector;
-        let read = |index: usize| -> Result<Outcome, Error> {
+        let read = |index: usize| -> Result<Outcome<'a>, Error> {
             let (start, mut function) = (Instant::now(), file.declared_function(index, &selector.tables));
             function.rule_set = selector.rule_set;
-            let target = selector.subtarget(&function)?;
+            let target = Arc::new(selector.subtarget(&function)?);
             file.read_body(index, &mut function, &target)?;
-            Ok(Outcome { function, events: Vec::new(), times: vec![("irtranslator", start.elapsed())] })
+            Ok(Outcome { function, target, events: Vec::new(), times: vec![("irtranslator", start.elapsed())] })
         };
-        parallel::in_order(selector.options.threads, file.function_count(), read, |outcome| self.take_in(outcome?))
+        parallel::in_order(selector.options.threads, file.function_count(), read, |outcome| {
+            outcome.map(|outcome| self.take_in(outcome))
+        })
     }
 
     fn run(&mut self, need: Need) -> Result<(), Error> {
@@ -124,14 +127,12 @@ impl<'a> Progress<'a> {
         Ok(())
     }
 
-    fn take_in(&mut self, Outcome { function, events, times }: Outcome) -> Result<(), Error> {
+    fn take_in(&mut self, Outcome { function, target, events, times }: Outcome<'a>) {
         times.into_iter().for_each(|(name, time)| *self.times.entry(name).or_default() += time);
         if !events.is_empty() {
             self.events.entry(function.info.symbol.clone()).or_default().extend(events);
         }
-        let target = Arc::new(self.selector.subtarget(&function)?);
         self.keep(function, target);
-        Ok(())
     }
 
     fn keep(&mut self, function: Function, target: Arc<Subtarget<'a>>) {
@@ -146,7 +147,9 @@ impl<'a> Progress<'a> {
         let (selector, functions) = (self.selector, Slots::new(std::mem::take(&mut self.unit.functions)));
         self.unit.targets.clear();
         let run = |index| selector.run_front_passes(functions.take(index), passes);
-        parallel::in_order(selector.options.threads, functions.len(), run, |outcome| self.take_in(outcome?))
+        parallel::in_order(selector.options.threads, functions.len(), run, |outcome| {
+            outcome.map(|outcome| self.take_in(outcome))
+        })
     }
 
     fn run_on_module(&mut self, passes: &[FrontPass]) {

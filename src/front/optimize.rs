@@ -20,6 +20,9 @@ pub fn run(function: &mut Function, context: Context<'_>, log: &mut Log) {
         simplify::run(function, Context { cfg, ..context }, log);
     }
     let cfg = graph.get(function);
+    if let Some(events) = &mut log.events {
+        events.extend(variables::remarks::remarks(function, target, cfg));
+    }
     accesses::run(function, target, cfg);
     clobbers::run(function, target, cfg);
     uniform_atomics::run(function, target, cfg);

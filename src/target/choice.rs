@@ -21,8 +21,15 @@ pub struct TargetChoice {
     /// The back end follows selection, and not llc.
     pub has_back_end: bool,
     pub code_object_version: Option<u32>,
-    /// What was given for the first function, and all that follows from it. Most other functions are given the same.
-    pub first: OnceLock<(Conditions, Conditions)>,
+    /// The first few that differ. A module's functions are nearly always given one of a few sets.
+    pub derivations: [OnceLock<Derivation>; 6],
+}
+
+#[derive(Clone, Debug)]
+pub struct Derivation {
+    given: Conditions,
+    /// With all that follows.
+    holds: Conditions,
 }
 
 /// The message for a name that no GPU or feature has.
@@ -142,8 +149,9 @@ impl TargetChoice {
         for (name, is_on) in feature_requests(own).chain(feature_requests(&self.features)) {
             tables.features_spelled(name).for_each(|feature| given.set(feature, is_on));
         }
-        let first = self.first.get_or_init(|| (given.clone(), given.clone().with_derived(tables)));
-        let holds = if first.0 == given { first.1.clone() } else { given.with_derived(tables) };
+        let derive = || Derivation { given: given.clone(), holds: given.clone().with_derived(tables) };
+        let known = self.derivations.iter().map(|slot| slot.get_or_init(derive)).find(|known| known.given == given);
+        let holds = known.map_or_else(|| derive().holds, |known| known.holds.clone());
         Ok(Subtarget::new(tables, tables.name(gpu.name), holds))
     }
 }

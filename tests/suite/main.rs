@@ -10,6 +10,7 @@ mod builder;
 mod command;
 mod control_flow;
 mod copies;
+mod cost_remarks;
 mod filecheck;
 mod generator;
 mod golden;

@@ -8,13 +8,15 @@ pub mod registers;
 mod waterfalls;
 
 use crate::engine::{Applied, Context, Direction, Log, Pass, Policy, Refusal, Rewriter, resolve_late_uses};
-use crate::mir::{Function, InstId};
+use crate::mir::{Function, InstId, TextId};
 use crate::tables::{Stage, State};
 
 struct Expander;
 
 pub fn expand_early(function: &mut Function, context: Context<'_>, log: &mut Log) -> Result<(), Refusal> {
     let (tables, revision) = (context.target.tables, function.revision());
+    // No DWARF is written, and remarks go by the line of the input.
+    function.insts.values_mut().for_each(|inst| inst.suffix = TextId::NONE);
     Rewriter::new(function, context, &Expander, log).walk_down(&Expander);
     waterfalls::structure(function, context.target)?;
     if function.revision() != revision {

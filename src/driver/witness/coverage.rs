@@ -18,7 +18,8 @@ fn applied_in(path: &Path) -> BTreeSet<String> {
     let remarks =
         text.lines().filter(|line| line.contains(" RUN: llc") && !line.contains("--rules")).flat_map(|line| {
             let flag = |name: &str| line.split(' ').find_map(|word| word.strip_prefix(name)).map(str::to_owned);
-            let mut passes = Pass::PIPELINE.to_vec();
+            let last = flag("-stop-after=").and_then(|name| Pass::all().position(|pass| pass.name() == name));
+            let mut passes = Vec::from_iter(Pass::all().take(last.map_or(Pass::PIPELINE.len(), |last| last + 1)));
             flag("-run-pass=")
                 .into_iter()
                 .for_each(|names| passes.retain(|pass| names.split(',').any(|name| name == pass.name())));

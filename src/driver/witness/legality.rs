@@ -30,11 +30,11 @@ fn has_exact_rows(tables: &Tables, opcode: Opcode) -> bool {
         && !["G_AMDGPU_", "G_SI_"].iter().any(|own| tables.spelling(opcode).starts_with(own))
 }
 
-/// These are valid only in a pattern of blocks, with a kernel's inputs, or with an operand that another opcode's
-/// lowering supplies.
+/// These are valid only in a pattern of blocks, with a kernel's inputs or a module's metadata, or with an
+/// operand that another opcode's lowering supplies.
 fn needs_context(tables: &Tables, opcode: Opcode) -> bool {
     [op::AMDGCN_IF, op::AMDGCN_ELSE, op::AMDGCN_LOOP, op::G_AMDGPU_BVH_INTERSECT_RAY].contains(&opcode)
-        || [op::RETRY_START, op::RETRY_UNLESS].contains(&opcode)
+        || [op::RETRY_START, op::RETRY_UNLESS, op::AMDGCN_RELOC_CONSTANT].contains(&opcode)
         || ["G_AMDGPU_INTRIN_IMAGE", "llvm.r600.read"].iter().any(|family| tables.spelling(opcode).starts_with(family))
 }
 

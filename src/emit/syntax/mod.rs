@@ -78,7 +78,7 @@ pub fn write_register(target: &Subtarget<'_>, reg: PhysReg, out: &mut String) {
     out.push_str(file);
     let first = reg.index();
     match reg.bits() {
-        16 if reg.is_per_lane() => _ = write!(out, "{first}.{}", if reg.start % 2 == 0 { 'l' } else { 'h' }),
+        16 if reg.is_per_lane() => _ = write!(out, "{first}.{}", if reg.start.is_multiple_of(2) { 'l' } else { 'h' }),
         ..=32 => out.push_str(itoa::Buffer::new().format(first)),
         bits => _ = write!(out, "[{first}:{}]", first + bits / 32 - 1),
     }

@@ -44,7 +44,6 @@ struct Reader<'a, 'o> {
     /// The symbols in initializers and aliases, which must turn out to be defined.
     references: Vec<Lexer<'a>>,
     data_left: u64,
-    has_reloc_constant: bool,
 }
 
 pub fn read<'a>(
@@ -56,16 +55,7 @@ pub fn read<'a>(
     (module.triple, module.assembly) = (outline.triple.take(), std::mem::take(&mut outline.assembly));
     let parts = std::mem::take(&mut outline.parts);
     let (definitions, references) = Default::default();
-    let mut reader = Reader {
-        outline,
-        lexer,
-        purpose,
-        module,
-        definitions,
-        references,
-        data_left: MAX_DATA_BYTES,
-        has_reloc_constant: false,
-    };
+    let mut reader = Reader { outline, lexer, purpose, module, definitions, references, data_left: MAX_DATA_BYTES };
     for (part, start) in parts {
         reader.lexer = lexer.moved_to(start);
         match part {
@@ -81,7 +71,7 @@ pub fn read<'a>(
     {
         return Fault::malformed(unknown.at, format!("`{}` is not defined", unknown.text()));
     }
-    if reader.has_reloc_constant {
+    if !reader.module.strings.is_empty() && lexer.mentions("@llvm.amdgcn.reloc.constant") {
         declare_relocated_constants(&mut reader.module);
     }
     Ok((reader.module, reader.definitions))
@@ -280,7 +270,6 @@ impl<'a> Reader<'a, '_> {
             outline::expect_end(&self.lexer)?;
         }
         if name.text().starts_with("@llvm.") && !is_defined {
-            self.has_reloc_constant |= name.text() == "@llvm.amdgcn.reloc.constant";
             return Ok(());
         }
         declaration.signature = Arc::new(signature);

@@ -156,6 +156,11 @@ impl<'a> Lexer<'a> {
         &self.text[self.at..self.end]
     }
 
+    /// Whether the whole text has these bytes anywhere.
+    pub fn mentions(&self, part: &str) -> bool {
+        memchr::memmem::find(self.text.as_bytes(), part.as_bytes()).is_some()
+    }
+
     /// The text from `start` up to the token.
     pub fn text_before(&self, start: usize) -> &'a str {
         &self.text[start..self.at]

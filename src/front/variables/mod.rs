@@ -4,6 +4,7 @@
 //! becomes a variable. One that is also indexed becomes a vector, while a budget of registers lasts.
 
 mod plan;
+pub mod remarks;
 pub mod ssa;
 mod survey;
 
@@ -31,7 +32,7 @@ pub fn run(function: &mut Function, target: &Subtarget<'_>, cfg: &Cfg) -> bool {
     let mut ssa = Ssa::default();
     let plans = plan::plan(&survey.objects, &function.info, target, &mut ssa);
     let count = function.info.frame.objects.len();
-    for (object, _) in survey.objects.iter().zip(&plans).filter(|(_, plan)| !matches!(plan, Plan::InMemory)) {
+    for (object, _) in survey.objects.iter().zip(&plans).filter(|(_, plan)| !matches!(plan, Plan::InMemory(_))) {
         function.info.frame.objects.remove(&object.frame_index);
     }
     if function.info.frame.objects.len() == count {
@@ -87,7 +88,7 @@ struct Promoter<'a> {
 impl<'a> Promoter<'a> {
     fn place(&self, address: VReg) -> Option<Place<'a>> {
         let Pointer { object, offset, is_indexed } = self.survey.pointer(address)?;
-        let plan = Some(&self.plans[object as usize]).filter(|plan| !matches!(plan, Plan::InMemory))?;
+        let plan = Some(&self.plans[object as usize]).filter(|plan| !matches!(plan, Plan::InMemory(_)))?;
         Some(Place { plan, offset, index: if is_indexed { self.indices.get(&address).copied() } else { None } })
     }
 
@@ -146,7 +147,7 @@ impl<'a> Promoter<'a> {
         let (start, bytes) = (place.offset as u32, stored_bytes(ty));
         let mut values: SmallVec<[VReg; 4]> = SmallVec::new();
         match *place.plan {
-            Plan::InMemory => {}
+            Plan::InMemory(_) => {}
             Plan::Parts(ref parts) => {
                 // A copy to another object may cut this one in other places.
                 for part in parts_within(parts, start, bytes) {
@@ -173,7 +174,7 @@ impl<'a> Promoter<'a> {
     fn write(&mut self, place: Place<'_>, value: VReg) {
         let (start, bytes) = (place.offset as u32, stored_bytes(self.builder.ty(value)));
         match *place.plan {
-            Plan::InMemory => {}
+            Plan::InMemory(_) => {}
             Plan::Parts(ref parts) => {
                 for part in parts_within(parts, start, bytes) {
                     let ty = self.ssa.ty(part.variable);
@@ -203,7 +204,7 @@ impl<'a> Promoter<'a> {
     fn pieces(&self, place: Place<'_>, bytes: u32) -> Vec<Piece> {
         let start = place.offset as u32;
         match place.plan {
-            Plan::InMemory => Vec::new(),
+            Plan::InMemory(_) => Vec::new(),
             Plan::Parts(parts) => parts_within(parts, start, bytes)
                 .map(|part| Piece { offset: part.bytes.start - start, ty: self.ssa.ty(part.variable) })
                 .collect(),

@@ -25,9 +25,20 @@ pub struct Part {
     pub variable: Variable,
 }
 
+/// Why an object stays in memory.
+#[derive(Clone, Copy, Debug)]
+pub enum Obstacle {
+    Escapes,
+    /// It is indexed, and has more dwords than this.
+    TooLong(u32),
+    /// It is indexed, and only this many registers are left for it.
+    NoRoom(u32),
+    WideAccess,
+}
+
 #[derive(Clone, Debug)]
 pub enum Plan {
-    InMemory,
+    InMemory(Obstacle),
     /// In order. Each access covers whole parts.
     Parts(Vec<Part>),
     /// An array with indexed accesses. Its pointers count in steps of `unit` bytes, which divides an element.
@@ -38,7 +49,7 @@ pub enum Plan {
 }
 
 pub fn plan(objects: &[Object], info: &FunctionInfo, target: &Subtarget<'_>, ssa: &mut Ssa) -> Vec<Plan> {
-    let mut plans = vec![Plan::InMemory; objects.len()];
+    let mut plans = vec![Plan::InMemory(Obstacle::Escapes); objects.len()];
     let mut arrays = Vec::new();
     for (index, object) in objects.iter().enumerate().filter(|(_, object)| object.escapes == 0) {
         if object.widest_indexed == 0 {
@@ -53,15 +64,19 @@ pub fn plan(objects: &[Object], info: &FunctionInfo, target: &Subtarget<'_>, ssa
         let object = &objects[index];
         let element = 1 << object.access_bits.trailing_zeros().min(3);
         let dwords = object.bytes.div_ceil(4);
-        if dwords <= budget.min(target.setting(setting::MOST_ARRAY_DWORDS) as u32)
-            && object.bytes > element
-            && object.widest_indexed <= MAX_ELEMENTS_MOVED * element
-        {
+        let most = target.setting(setting::MOST_ARRAY_DWORDS) as u32;
+        plans[index] = if dwords > most {
+            Plan::InMemory(Obstacle::TooLong(most))
+        } else if dwords > budget {
+            Plan::InMemory(Obstacle::NoRoom(budget))
+        } else if object.bytes <= element || object.widest_indexed > MAX_ELEMENTS_MOVED * element {
+            Plan::InMemory(Obstacle::WideAccess)
+        } else {
             budget -= dwords;
             let variable = ssa.declare(Ty::scalar(8 * element).times(object.bytes / element));
             let unit = 1 << (object.step_bits | u64::from(element)).trailing_zeros();
-            plans[index] = Plan::Vector { variable, unit };
-        }
+            Plan::Vector { variable, unit }
+        };
     }
     plans
 }

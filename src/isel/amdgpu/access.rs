@@ -26,14 +26,16 @@ pub fn is_atomic_access(cx: &Site<'_>) -> bool {
 }
 
 pub fn is_unchanging(cx: &Site<'_>, address: Ty) -> bool {
+    cx.memory().is_some_and(|memory| reads_unchanging(&memory, address))
+}
+
+pub fn reads_unchanging(memory: &MemOperand, address: Ty) -> bool {
     let is_constant = |space: u32| [constant::CONSTANT_SPACE, constant::CONSTANT32_SPACE].contains(&space.into());
-    cx.memory().is_some_and(|memory| {
-        if address.space().is_some_and(is_constant) || is_constant(memory.space) {
-            !memory.is_atomic()
-        } else {
-            memory.is_simple() && memory.access.intersects(Access::INVARIANT | Access::NO_CLOBBER)
-        }
-    })
+    if address.space().is_some_and(is_constant) || is_constant(memory.space) {
+        !memory.is_atomic()
+    } else {
+        memory.is_simple() && memory.access.intersects(Access::INVARIANT | Access::NO_CLOBBER)
+    }
 }
 
 pub fn safe_width(cx: &Site<'_>) -> Option<u32> {

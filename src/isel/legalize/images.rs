@@ -165,10 +165,12 @@ fn load(cx: &mut Rewriter<'_>, image: Image<'_>, mut inputs: Vec<Operand>, resul
 fn store(cx: &mut Rewriter<'_>, image: Image<'_>, mut inputs: Vec<Operand>) -> Option<()> {
     let data = inputs[0].reg()?;
     let is_half = cx.ty(data).element() == Ty::S16;
-    let channels: u32 = cx.ty(data).lanes().max((inputs[1].int()? & 15).count_ones());
+    // The hardware reads a register for each channel of the mask, and the assembler insists on just those.
+    let channels: u32 = (inputs[1].int()? & 15).count_ones().max(1);
     let words: VReg = if is_half && halves_per_register(cx) == 1 {
         let halves = cx.split(data, Ty::S16);
-        let words: Registers = halves.into_iter().map(|half| cx.slice(half, 0, Ty::S32)).collect();
+        let words: Registers =
+            halves.into_iter().take(channels as usize).map(|half| cx.slice(half, 0, Ty::S32)).collect();
         cx.join(dwords(channels), &words)
     } else {
         let is_short = is_half && cx.setting(setting::HALVES_PER_STORED_REGISTER) == 2;

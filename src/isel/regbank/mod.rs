@@ -6,6 +6,7 @@ mod convert;
 pub mod copies;
 mod lane_masks;
 pub mod phis;
+mod remarks;
 pub mod resources;
 mod shared_headers;
 mod temporal;
@@ -13,6 +14,7 @@ mod waterfall;
 
 use std::cell::RefCell;
 
+use remarks::Findings;
 use waterfall::Demands;
 
 use crate::analysis::{Cfg, Divergence, is_source_of_divergence};
@@ -40,6 +42,8 @@ pub fn run(function: &mut Function, context: Context<'_>, log: &mut Log, selecti
         &Divergence::analyze(function, context.target, context.cfg),
         BankSelector { selection_follows, waterfalls: RefCell::default() },
     );
+    let findings =
+        log.events.is_some().then(|| Findings::new(function, context.target.tables, context.cfg, divergence));
     let first_merged = VReg(function.regs.len() as u32);
     let cx = &mut Rewriter::new(function, Context { divergence, ..context }, &pass, log);
     lane_masks::merge_phis(cx);
@@ -48,6 +52,9 @@ pub fn run(function: &mut Function, context: Context<'_>, log: &mut Log, selecti
     drop_unused_bits(cx, first_merged);
     resolve_late_uses(cx.f, context.target.tables);
     waterfall::build_loops(cx, &pass.waterfalls.take());
+    if let (Some(events), Some(findings)) = (&mut log.events, findings) {
+        events.extend(findings.into_events(function));
+    }
 }
 
 impl Pass for BankSelector {

@@ -113,10 +113,12 @@ class InBothWaves<dag total, dag result> {
 }
 def times_value : Macro<(ins $count, $value), (G_MUL $value, (resized $count, $value, G_ZEXT))>;
 
-foreach opcode = sums in
+foreach opcode = sums in {
+  defvar apply = !if(!eq(opcode, G_ATOMICRMW_ADD), G_ADD, G_SUB);
   def once_#opcode : Expands<[opcode], InBothWaves<
     (atomic_update opcode, $address, (times_value (s32 (G_CTPOP $lanes)), $value)),
-    (!if(!eq(opcode, G_ATOMICRMW_ADD), G_ADD, G_SUB) $old, (times_value $below, $value))>.Rows>;
+    (apply $old, (times_value $below, $value))>.Rows>;
+}
 foreach update = !filter(update, updates, !not(!empty(!filter(own, idempotent, !eq(own, update.Operation))))) in
   def once_#update.Name : Expands<[update.Operation], InBothWaves<
     (atomic_update update.Operation, $address, $value), (G_SELECT (G_ICMP int_eq, $below, 0), $old, update.New)>.Rows>;

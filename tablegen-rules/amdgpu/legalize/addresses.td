@@ -108,6 +108,13 @@ def cast_never_null : Legalize<[amdgcn_addrspacecast_nonnull], [
   Do<[], (G_ADDRSPACE_CAST $a)>,
 ]>;
 
+// LLVM moves an offset across a cast, also one that leaves the object until a later offset leads back. In 32 bits that
+// would wrap, and the later sum would then carry into the aperture.
+def cast_before_object : Lower<
+  (p0 (G_ADDRSPACE_CAST (SegmentPointer (G_PTR_ADD:$sum $base, (imm $n))))),
+  (G_PTR_ADD (p0 (G_ADDRSPACE_CAST $base)), (s64 $n)),
+  [(within $n, -2147483648, -1), (no (def_flagged $sum, inbounds))]>;
+
 def cast_address : Legalize<[G_ADDRSPACE_CAST], [
   Do<[WidePointer, WidePointer], (as_is G_BITCAST, $dst, $a)>,
   Do<[p0, SegmentPointer], (amdgcn_addrspacecast_nonnull $a), when = [(matches $a, (NeverNull $yes))]>,

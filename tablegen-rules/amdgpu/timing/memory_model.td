@@ -118,7 +118,7 @@ def : WaitBefore<[[is_fence], [is_only_acquire], [orders_all_spaces], past_wave]
 def : RunBefore<[[is_release_or_stronger], [orders_lds], [in_workgroup]], S_WAITCNT_lds_direct,
                 [VmemToLdsLoadInsts, Not<SplitsGroups>]>;
 
-def : WaitBefore<[[is_store], [bypasses_caches]], vmcnt # [scalar_counter, store_counter], [Gfx12Up]>;
+def : WaitBefore<[[is_store], [bypasses_caches], [accesses_global]], vmcnt # [scalar_counter, store_counter], [Gfx12Up]>;
 
 //===-- After: the access completes, and stale lines are dropped ------------===//
 

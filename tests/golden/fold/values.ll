@@ -108,3 +108,13 @@ loop:
 exit:
   ret i32 %mixed
 }
+
+; A frozen dword that nothing defines still gets one register of its own.
+; CHECK-LABEL: name: frozen_undefined
+; CHECK: %[[FROZEN:[0-9]+]]:vreg_64 = FREEZE
+; CHECK: COPY %[[FROZEN]].sub1
+define <2 x i32> @frozen_undefined(i32 %x) {
+  %half = insertelement <2 x i32> poison, i32 %x, i32 0
+  %frozen = freeze <2 x i32> %half
+  ret <2 x i32> %frozen
+}

@@ -5,16 +5,17 @@ use std::process::Command;
 use pretty_assertions::assert_eq;
 
 use super::timing::{llc, ours};
+use crate::llvm::skip;
 use crate::support::{assert_contains, llvm_tool, run, selector, wavesel};
 
 #[test]
 fn the_manual_lists_the_refused_intrinsics() {
     let Some(mut config) = llvm_tool("llvm-config") else { return };
     let folder = run(config.arg("--includedir"), "").out;
-    let header = std::fs::read_to_string(format!("{}/llvm/IR/IntrinsicsAMDGPU.h", folder.trim())).unwrap();
-    let all = Vec::from_iter(
-        header.lines().filter_map(|line| Some(line.split_once("// llvm.amdgcn.")?.1.split(' ').next()?)),
-    );
+    let Ok(header) = std::fs::read_to_string(format!("{}/llvm/IR/IntrinsicsAMDGPU.h", folder.trim())) else {
+        return skip("LLVM 22's headers");
+    };
+    let all = Vec::from_iter(header.lines().filter_map(|line| line.split_once("// llvm.amdgcn.")?.1.split(' ').next()));
 
     let rules = selector("gfx950").rules().unwrap();
     let with_rules: std::collections::HashSet<&str> =

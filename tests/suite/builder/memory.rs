@@ -43,7 +43,8 @@ fn each_atomic() {
     fn on_floats(old: u32, value: u32, update: fn(f32, f32) -> f32) -> u32 {
         update(f32::from_bits(old), f32::from_bits(value)).to_bits()
     }
-    let cases: [(AtomicOp, fn(u32, u32) -> u32); 21] = [
+    type Update = fn(u32, u32) -> u32;
+    let cases: [(AtomicOp, Update); 21] = [
         (AtomicOp::Exchange, |_, value| value),
         (AtomicOp::Add, u32::wrapping_add),
         (AtomicOp::Sub, u32::wrapping_sub),

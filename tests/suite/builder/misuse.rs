@@ -82,8 +82,9 @@ fn handles_of_another_function_are_refused() {
 fn misuse_of_a_module() {
     let selector = selector("gfx1100");
     let stranger = selector.module().constant_table("stranger", &[1]);
+    type Misuse<'a> = &'a dyn Fn(&mut ModuleBuilder<'_>);
     #[rustfmt::skip]
-    let misuses: [(&dyn Fn(&mut ModuleBuilder<'_>), &str); 8] = [
+    let misuses: [(Misuse<'_>, &str); 8] = [
         (&|module| _ = module.declare("f", &[], &[]), "it has no code"),
         (&|module| _ = module.declare("f", &[Ty::scalar(0)], &[]), "not a valid type"),
         (&|module| _ = module.global("", &[]), "a name is not empty"),

@@ -10,7 +10,8 @@ use crate::tables::builtin::op;
 use crate::{Options, Selector};
 
 fn retain(function: &mut Function, keeps: impl Fn(&Function, InstId) -> bool) {
-    for block in function.layout.to_vec() {
+    let blocks = function.layout.to_vec();
+    for block in blocks {
         let (kept, dropped): (Vec<_>, Vec<_>) = function[block].insts.iter().partition(|inst| keeps(function, **inst));
         function[block].insts = kept;
         dropped.into_iter().for_each(|inst| function.erase(inst));
