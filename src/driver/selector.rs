@@ -23,6 +23,9 @@ use crate::tables::{Form, Tables};
 use crate::target::{Subtarget, abi};
 use crate::target::{TargetChoice, UnknownGpu};
 
+/// A function with no more operands than this, live or dead, gains nothing from being compacted.
+const CACHED_OPERANDS: usize = 1 << 14;
+
 /// Rule tables and options, ready for any number of functions on any number of threads.
 #[derive(Clone, Debug)]
 pub struct Selector {
@@ -188,7 +191,12 @@ impl Selector {
         let mut log = Log { events: self.options.remark_on_success.then(Vec::new), ..Log::default() };
         let (mut remarks, mut times) = (Vec::new(), Vec::with_capacity(passes.len()));
         let mut cfg_cache = CfgCache::from(cfg);
+        let mut compact_size = function.operands.len();
         for &pass in passes.iter().filter(|_| has_work) {
+            if function.operands.len() > CACHED_OPERANDS.max(compact_size + compact_size / 2) {
+                function.compact();
+                compact_size = function.operands.len();
+            }
             let _span = tracing::debug_span!("stage", name = pass.name()).entered();
             let cfg = cfg_cache.get(&function);
             let divergence = Divergence::default();

@@ -1,6 +1,7 @@
 //! Machine IR: functions, blocks, instructions, operands and registers.
 
 mod arguments;
+mod compact;
 mod context;
 mod convention;
 mod edges;

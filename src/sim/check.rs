@@ -168,6 +168,7 @@ pub fn compare(before: &Code<'_>, after: &Code<'_>, level: Level, options: &Chec
             Level::Back => {}
             Level::Source => reference.is_unstructured = true,
         }
+        reference.stands_in_for_assembly = level == Level::Machine || after.has_inline_assembly();
         let check = Check { before, after, reference, result, level, options };
         check.try_all()
     };

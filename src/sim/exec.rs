@@ -366,7 +366,9 @@ impl<'a> Exec<'a, '_> {
         }
         match address {
             Address(Space::Local, at) => self.machine.highest_in_lds = self.machine.highest_in_lds.max(at),
-            Address(Space::Private(_), at) => self.machine.is_unsure |= self.strays_from_objects(at),
+            Address(Space::Private(_), at) if !self.machine.is_unsure => {
+                self.machine.is_unsure = self.strays_from_objects(at)
+            }
             Address(..) => {}
         }
         let is_checked = self.launch.purpose == Purpose::Run && address.0 == Space::Global;

@@ -206,7 +206,7 @@ impl<'a> Exec<'a, '_> {
         let is_callers = !self.executable.entry.function.info.is_entry && address < STACK;
         !(is_argument
             || is_callers
-            || self.wave.callers.iter().chain([&self.wave.frame]).any(|own| own.may_hold(address)))
+            || self.wave.callers.iter().chain([&self.wave.frame]).rev().any(|own| own.may_hold(address)))
     }
 
     /// The dwords of the numbered registers that an instruction defines, or reads.

@@ -43,6 +43,13 @@ pub struct Code<'a> {
     pub image: Option<KernelImage>,
 }
 
+impl Code<'_> {
+    pub fn has_inline_assembly(&self) -> bool {
+        let functions = self.callees.iter().chain([&self.entry]).map(|own| own.function);
+        functions.flat_map(|function| function.insts.values()).any(|inst| inst.opcode == op::INLINEASM)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Storage {
     /// A value for each lane, written under `exec`.
@@ -100,6 +107,8 @@ pub struct Executable<'a> {
     pub is_unstructured: bool,
     /// Whether a check may stand in for a callee that is not at hand.
     pub stands_in: bool,
+    /// Whether a check may stand in for inline assembly, as it does in the other function too.
+    pub stands_in_for_assembly: bool,
     /// By address.
     callees: FxHashMap<u64, Callee<'a>>,
 }
@@ -209,7 +218,14 @@ impl<'a> Executable<'a> {
             (symbols.address(&code.function.info.symbol), Callee { code, program: OnceCell::new() })
         };
         let callees = code.callees.iter().map(callee).collect();
-        Ok(Executable { entry: Program::new(&code.entry)?, symbols, is_unstructured: false, stands_in: false, callees })
+        Ok(Executable {
+            entry: Program::new(&code.entry)?,
+            symbols,
+            is_unstructured: false,
+            stands_in: false,
+            stands_in_for_assembly: true,
+            callees,
+        })
     }
 
     /// The function at an address, if its code is at hand.

@@ -55,6 +55,9 @@ fn stand_in(x: &mut Exec<'_, '_>) {
 /// A run can pass only assembly without instructions, which leaves the tied operands as they are.
 fn inline_assembly(x: &mut Exec<'_, '_>) -> Ran {
     if x.launch.purpose == Purpose::Check {
+        if !x.executable.stands_in_for_assembly {
+            return x.unknown("that could be compared with the assembled code");
+        }
         stand_in(x);
         return Ok(());
     }

@@ -174,6 +174,14 @@ fn inline_assembly_runs_once_it_is_assembled() {
 }
 
 #[test]
+fn a_check_does_not_take_assembled_code_for_a_mismatch() {
+    let module = kernel("", "%result = call i32 asm \"v_add_nc_u32 $0, 5, $1\", \"=v,v\"(i32 %id)");
+    let checked = wavesel(&["check", TRIPLE, "-mcpu=gfx1030"], &module);
+    assert_contains(&checked.out, "checked only up to selection k: the simulator has no semantics for `INLINEASM");
+    assert_contains(&checked.out, "1 passed, 0 failed");
+}
+
+#[test]
 fn an_argument_needs_its_value() {
     let saxpy = |argument: &str| wavesel(&["run", "-mcpu=gfx1100", "examples/saxpy.mir", argument], "");
     for (argument, cause) in
