@@ -67,13 +67,13 @@ pub use builder::{
     MemoryOrder, Module, ModuleBuilder, NoWrap, Reduction, Scope, Symbol, Value, Variable,
 };
 pub use driver::catalog::{ClassInfo, InstructionInfo, RuleInfo};
+pub use driver::check::{Checked, Mismatch, Verdict};
 pub use driver::compile::{Compiled, FileType};
 pub use driver::explanation::{Explanation, InputLine, Line, Overhead, Pressure, Snapshot};
 pub use driver::file::Output;
 pub use driver::options::{BackEndPass, Error, Language, Options, Pass, RuleFile};
 pub use driver::remark::{InputPlace, Remark, RemarkKind, RuleNote};
 pub use driver::selector::{Selection, Selector};
-pub use driver::simulation::{Checked, Mismatch, Verdict};
 pub use driver::view::{Instruction, Operand, Register};
 pub use emit::{ArgumentInfo, KernelInfo, OccupancyLimit};
 pub use mir::{CallingConvention, Function};

@@ -56,7 +56,7 @@ struct Outcome<'a> {
 }
 
 /// The functions to compile, and the module that they belong to.
-struct Source<'a> {
+struct Workload<'a> {
     module: &'a Arc<Module>,
     count: usize,
     /// Takes the function of this number through the passes.
@@ -109,9 +109,9 @@ impl Selector {
         let times = std::mem::take(&mut input.times);
         let finish = |index| compiler.run_function(&input, index);
         let locate = |remarks: &mut [Remark]| input.locate(remarks);
-        let source =
-            Source { module: &input.module, count: input.function_count(), finish: &finish, locate: &locate, times };
-        compiler.compile_source(source, file_type)
+        let workload =
+            Workload { module: &input.module, count: input.function_count(), finish: &finish, locate: &locate, times };
+        compiler.compile_workload(workload, file_type)
     }
 
     /// As `compile`, for functions that have been built or read. The object gets the variables of their modules too.
@@ -119,8 +119,9 @@ impl Selector {
         let compiler = self.compiler();
         let finish = |index: usize| compiler.select(&functions[index]);
         let module = &joint_module(functions)?;
-        let source = Source { module, count: functions.len(), finish: &finish, locate: &|_| {}, times: Times::new() };
-        compiler.compile_source(source, file_type)
+        let workload =
+            Workload { module, count: functions.len(), finish: &finish, locate: &|_| {}, times: Times::new() };
+        compiler.compile_workload(workload, file_type)
     }
 
     /// This selector, with its passes continued to the end.
@@ -136,8 +137,13 @@ impl Selector {
         })
     }
 
-    fn compile_function(&self, source: &Source<'_>, index: usize, labels: Option<&str>) -> Result<Outcome<'_>, Error> {
-        let Selection { function, mut remarks, mut times, .. } = (source.finish)(index)?;
+    fn compile_function(
+        &self,
+        workload: &Workload<'_>,
+        index: usize,
+        labels: Option<&str>,
+    ) -> Result<Outcome<'_>, Error> {
+        let Selection { function, mut remarks, mut times, .. } = (workload.finish)(index)?;
         let (start, target) = (Instant::now(), self.subtarget(&function)?);
         let has_remark = remarks.iter().any(|remark| remark.kind == RemarkKind::Missed);
         let labels = labels.map(|prefix| format!("{prefix}BB{index}_"));
@@ -153,7 +159,7 @@ impl Selector {
             Err(refusal) => {
                 let target = self.subtarget(&function)?;
                 let mut remark = [self.reporter(&function, &target).back_end_refusal(&function, "encode", refusal)];
-                (source.locate)(&mut remark);
+                (workload.locate)(&mut remark);
                 remarks.extend(remark);
                 Ok(Outcome { encoded: None, remarks, times })
             }
@@ -173,34 +179,34 @@ impl Selector {
         TargetId::of(&self.choice, info, &self.choice.subtarget(&self.tables, info)?).map_err(Error::Target)
     }
 
-    fn compile_source(&self, mut source: Source<'_>, file_type: FileType) -> Result<Compiled, Error> {
+    fn compile_workload(&self, mut workload: Workload<'_>, file_type: FileType) -> Result<Compiled, Error> {
         if self.options.gpu.is_some() {
             // Another runtime's code may fail in many ways, of which this is the one to tell.
-            self.target_id(&self.object_info(source.module, &[]))?;
+            self.target_id(&self.object_info(workload.module, &[]))?;
         }
         let labels =
-            (file_type == FileType::Assembly || self.options.keep_assembly).then(|| label_prefix(source.module));
-        let (mut functions, mut remarks, mut times) = (Vec::new(), Vec::new(), std::mem::take(&mut source.times));
-        let compile = |index| self.compile_function(&source, index, labels.as_deref());
-        parallel::in_order(self.options.threads, source.count, compile, |outcome| {
+            (file_type == FileType::Assembly || self.options.keep_assembly).then(|| label_prefix(workload.module));
+        let (mut functions, mut remarks, mut times) = (Vec::new(), Vec::new(), std::mem::take(&mut workload.times));
+        let compile = |index| self.compile_function(&workload, index, labels.as_deref());
+        parallel::in_order(self.options.threads, workload.count, compile, |outcome| {
             let outcome = outcome?;
             functions.extend(outcome.encoded);
             remarks.extend(outcome.remarks);
             outcome.times.into_iter().for_each(|(phase, time)| *times.entry(phase).or_default() += time);
             Ok::<(), Error>(())
         })?;
-        if functions.len() < source.count {
+        if functions.len() < workload.count {
             return Err(Error::Compilation { remarks });
         }
 
         let start = Instant::now();
-        let info = self.object_info(source.module, &functions);
+        let info = self.object_info(workload.module, &functions);
         let (target, mut target_id) = (self.choice.subtarget(&self.tables, &info)?, self.target_id(&info)?);
         for function in &functions {
             let own = TargetId::of(&self.choice, &function.info, &function.target).map_err(Error::Target)?;
             target_id.add(&function.info.symbol, &own).map_err(Error::Target)?;
         }
-        let object = CodeObject::new(source.module, &functions, target_id, &target).map_err(Error::Object)?;
+        let object = CodeObject::new(workload.module, &functions, target_id, &target).map_err(Error::Object)?;
         let assembly = labels.map(|_| object.assembly()).transpose().map_err(Error::Object)?;
         let bytes = match file_type {
             FileType::Assembly => assembly.clone().unwrap_or_default().into_bytes(),

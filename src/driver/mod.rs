@@ -1,6 +1,7 @@
 //! Options, the list of passes, files and threads, remarks and explanations.
 
 pub mod catalog;
+pub mod check;
 pub mod compile;
 pub mod explanation;
 pub mod file;
@@ -11,7 +12,7 @@ mod parallel;
 pub mod remark;
 mod resource_usage;
 pub mod selector;
-pub mod simulation;
+mod simulation;
 mod translate;
 pub mod view;
 #[cfg(test)]

@@ -35,7 +35,7 @@ pub fn skip_edge(function: &Function, from: BlockId) -> Option<SkipEdge> {
 }
 
 /// A predecessor, and the block of the old graph whose dominators it has.
-struct Source {
+struct Predecessor {
     block: BlockId,
     rank: Rank,
 }
@@ -55,12 +55,12 @@ pub fn separate(b: &mut MirBuilder<'_>, cfg: &Cfg) -> bool {
         if skips.len() == kept {
             continue;
         }
-        let mut sources: Vec<Source> =
-            predecessors.iter().map(|&rank| Source { block: cfg.order[rank as usize], rank }).collect();
+        let mut sources: Vec<Predecessor> =
+            predecessors.iter().map(|&rank| Predecessor { block: cfg.order[rank as usize], rank }).collect();
         for &(opener, skip) in skips[kept..].iter().rev() {
             let inner = sources.extract_if(.., |source| cfg.dominates(opener, source.rank));
             let inner: Vec<BlockId> = inner.map(|source| source.block).collect();
-            sources.push(Source { block: end_region(b, skip, &inner), rank: opener });
+            sources.push(Predecessor { block: end_region(b, skip, &inner), rank: opener });
         }
     }
     let has_changed = b.f.revision() != revision;

@@ -15,7 +15,7 @@ pub const MODIFIERS: [OperandName; 3] = [operand::SRC0_MODIFIERS, operand::SRC1_
 const MOST_SHUFFLES: usize = 16;
 
 #[derive(Clone, Copy, Default)]
-struct Source {
+struct ModifiedInput {
     value: Operand,
     modifiers: i64,
 }
@@ -24,7 +24,7 @@ struct Source {
 #[derive(Clone, Copy)]
 struct Operation {
     opcode: Opcode,
-    sources: [Source; 3],
+    sources: [ModifiedInput; 3],
 }
 
 impl Folder<'_> {
@@ -32,7 +32,7 @@ impl Folder<'_> {
         let (function, opcode) = (&*self.builder.f, self.builder.f[inst].opcode);
         let [result] = function.results(inst) else { return None };
         (function[result.whole_reg()?].class == class::VGPR_32).then_some(())?;
-        let mut sources = [Source::default(); 3];
+        let mut sources = [ModifiedInput::default(); 3];
         for (def, &value) in self.builder.tables.operands_of(opcode)[1..].iter().zip(function.inputs(inst)) {
             let position_in = |names: [OperandName; 3]| names.iter().position(|name| *name == def.name);
             match (position_in(SOURCES), position_in(MODIFIERS)) {
@@ -60,7 +60,7 @@ impl Folder<'_> {
         &mut self,
         inst: InstId,
         form: Opcode,
-        mut sources: [Source; 3],
+        mut sources: [ModifiedInput; 3],
         others: &[(OperandName, Operand)],
     ) -> Option<()> {
         let (function, tables) = (&*self.builder.f, self.builder.tables);
@@ -79,7 +79,7 @@ impl Folder<'_> {
             });
             inputs.push(Some(input).filter(|_| fits)?);
         }
-        let is_taken = |source: &Source| source.value == Operand::None && source.modifiers == 0;
+        let is_taken = |source: &ModifiedInput| source.value == Operand::None && source.modifiers == 0;
         let is_alike = tables[form].implicits.len == function[inst].implicits.into();
         (sources.iter().all(is_taken) && is_alike).then_some(())?;
         let result = function.results(inst)[0];
@@ -109,7 +109,7 @@ impl Folder<'_> {
             (constant::LITERAL_FACTOR_FORM, [factor, addend, constant])
         };
         let form = target.other_form(operation.opcode, relation).filter(|_| constant.modifiers == 0)?;
-        self.rebuild(inst, form, [first, second, Source::default()], &[(operand::IMM, constant.value)])
+        self.rebuild(inst, form, [first, second, ModifiedInput::default()], &[(operand::IMM, constant.value)])
     }
 
     /// Lets an instruction fetch a source from other lanes itself, in place of a move that gives every lane a value.

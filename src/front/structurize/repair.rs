@@ -29,7 +29,7 @@ struct Use {
 
 /// Where a block gets a value from.
 #[derive(Clone, Copy)]
-enum Source {
+enum Provider {
     Definition,
     Nowhere,
     /// What the predecessors of this block have.
@@ -91,25 +91,25 @@ fn repair_value(additions: &mut Additions<'_>, value: VReg, uses: &[Use]) -> Res
     }
     let home = cfg.rank(function, block);
     let source = |block: Rank| match block {
-        _ if cfg.dominates(home, block) => Source::Definition,
-        _ if block < home => Source::Nowhere,
-        _ => Source::Join(cfg.first_dominator_from(home + 1, block)),
+        _ if cfg.dominates(home, block) => Provider::Definition,
+        _ if block < home => Provider::Nowhere,
+        _ => Provider::Join(cfg.first_dominator_from(home + 1, block)),
     };
     let earlier_predecessors = |join: Rank| cfg.predecessors.of(join).iter().copied().filter(move |from| *from < join);
 
     let mut joins: BTreeMap<Rank, Option<VReg>> = BTreeMap::new();
     let mut pending: Vec<Rank> = uses.iter().map(|each| each.block).collect();
     while let Some(block) = pending.pop() {
-        if let Source::Join(join) = source(block)
+        if let Provider::Join(join) = source(block)
             && joins.insert(join, None).is_none()
         {
             pending.extend(earlier_predecessors(join));
         }
     }
     let value_in = |joins: &BTreeMap<Rank, Option<VReg>>, block: Rank| match source(block) {
-        Source::Definition => Some(value),
-        Source::Nowhere => None,
-        Source::Join(join) => joins[&join],
+        Provider::Definition => Some(value),
+        Provider::Nowhere => None,
+        Provider::Join(join) => joins[&join],
     };
     for join in joins.keys().copied().collect::<Vec<Rank>>() {
         let input = |from: Rank| Input { from: cfg.order[from as usize], value: value_in(&joins, from) };

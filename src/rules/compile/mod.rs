@@ -173,8 +173,9 @@ impl<'a> Compiler<'a> {
                     Some(record) => ordered.push(record),
                     None if name.is_empty() || name.contains('<') => break,
                     None => {
-                        return Location { file: 0, column: 1, line: 1 }
-                            .mistake(format!("the built-in `{name}` is gone"));
+                        return Location { file: 0, column: 1, line: 1 }.mistake(format!(
+                            "the built-in `{name}` is gone; a copy of the rules must come from this release"
+                        ));
                     }
                 }
             }

@@ -33,7 +33,7 @@ const STAND_INS: [(&str, &str); 43] = [
 ];
 
 #[derive(Clone, Copy)]
-struct Source {
+struct AluInput {
     operand: Operand,
     modifiers: i64,
     /// Each lane reads its own bit.
@@ -57,12 +57,12 @@ fn implicit(x: &Exec<'_, '_>, reg: PhysReg, is_def: bool) -> Option<Operand> {
 }
 
 impl Decoded {
-    fn sources(&self, x: &Exec<'_, '_>, is_generic: bool) -> SmallVec<[Source; 4]> {
-        let plain = |operand: Operand| Source { operand, modifiers: 0, is_mask: false };
+    fn sources(&self, x: &Exec<'_, '_>, is_generic: bool) -> SmallVec<[AluInput; 4]> {
+        let plain = |operand: Operand| AluInput { operand, modifiers: 0, is_mask: false };
         if is_generic {
             return x.inputs.iter().copied().filter(|input| input.reg().is_some()).map(plain).collect();
         }
-        let (mut found, mut modifiers): (SmallVec<[Source; 4]>, i64) = (SmallVec::new(), 0);
+        let (mut found, mut modifiers): (SmallVec<[AluInput; 4]>, i64) = (SmallVec::new(), 0);
         if self.is_positional {
             found.extend(x.inputs.iter().copied().map(plain));
         }
@@ -75,17 +75,18 @@ impl Decoded {
                 && !name.ends_with("_in")
                 && name != "old"
             {
-                found.push(Source { operand, modifiers: std::mem::take(&mut modifiers), is_mask });
+                found.push(AluInput { operand, modifiers: std::mem::take(&mut modifiers), is_mask });
             }
         }
-        if let Some(Source { operand: Operand::Imm(value), .. }) = found.last_mut().filter(|_| self.has_short_constant)
+        if let Some(AluInput { operand: Operand::Imm(value), .. }) =
+            found.last_mut().filter(|_| self.has_short_constant)
         {
             *value = if let Kind::Signed(_) = self.from[0] { (*value as i16).into() } else { *value & 0xffff };
         }
         // Other instructions have these operands only to show a register as live.
         if matches!(self.name.as_str(), "CSELECT" | "CNDMASK" | "ADDC" | "SUBB" | "SUBBREV" | "DIV_FMAS") {
             let condition = implicit(x, if self.is_scalar { PhysReg::SCC } else { PhysReg::VCC }, false);
-            found.extend(condition.map(|operand| Source { is_mask: !self.is_scalar, ..plain(operand) }));
+            found.extend(condition.map(|operand| AluInput { is_mask: !self.is_scalar, ..plain(operand) }));
         }
         found
     }
@@ -104,8 +105,8 @@ impl Decoded {
         controls
     }
 
-    fn read(&self, x: &mut Exec<'_, '_>, source: Source, mut kind: Kind, lane: u32, half: u32) -> (Num, Kind) {
-        let Source { operand, modifiers, is_mask } = source;
+    fn read(&self, x: &mut Exec<'_, '_>, source: AluInput, mut kind: Kind, lane: u32, half: u32) -> (Num, Kind) {
+        let AluInput { operand, modifiers, is_mask } = source;
         if is_mask {
             return (x.lane_mask(operand).map(|bits| bits >> lane & 1), Kind::Unsigned(1));
         }
@@ -216,7 +217,7 @@ impl Decoded {
     fn compute_lane(
         &self,
         x: &mut Exec<'_, '_>,
-        sources: &[Source],
+        sources: &[AluInput],
         controls: Controls,
         halves: u32,
         (lane, first_from): (u32, Option<u32>),
@@ -227,7 +228,7 @@ impl Decoded {
             for (index, (input, source)) in inputs.iter_mut().zip(sources).enumerate() {
                 let kind = self.from[index.min(2)];
                 *input = match (index, first_from) {
-                    (0, None) => self.read(x, Source { operand: Operand::Imm(0), ..*source }, kind, lane, half),
+                    (0, None) => self.read(x, AluInput { operand: Operand::Imm(0), ..*source }, kind, lane, half),
                     (0, Some(other)) => self.read(x, *source, kind, other, half),
                     _ => self.read(x, *source, kind, lane, half),
                 };
@@ -244,7 +245,7 @@ impl Decoded {
     }
 
     /// The position and the width of what a machine instruction writes of its result.
-    fn written(&self, x: &Exec<'_, '_>, result: Operand, sources: &[Source], controls: Controls) -> (u32, u32) {
+    fn written(&self, x: &Exec<'_, '_>, result: Operand, sources: &[AluInput], controls: Controls) -> (u32, u32) {
         let width = self.to.bits() * if self.is_packed { 2 } else { 1 };
         if width != 16 || x.capacity(result) == 16 {
             return (0, width.min(x.capacity(result)));
@@ -294,16 +295,16 @@ impl Decoded {
         let mut flags = Num::default();
         let mut values: SmallVec<[(u32, Option<Num>); 64]> = SmallVec::new();
         for lane in x.lanes_for(result.or(scc).unwrap_or(PhysReg::new(RegFile::Vgpr, 0, 1).into())) {
-            let first_from = match if self.is_dpp { shuffles::dpp(x, lane) } else { Some(shuffles::Source::Lane(lane)) }
-            {
-                Some(shuffles::Source::Lane(other)) => Some(other),
-                Some(shuffles::Source::Zero) => None,
-                Some(shuffles::Source::Old) => {
-                    values.push((lane, None));
-                    continue;
-                }
-                _ => return x.unknown("with this control"),
-            };
+            let first_from =
+                match if self.is_dpp { shuffles::dpp(x, lane) } else { Some(shuffles::LaneOrigin::Lane(lane)) } {
+                    Some(shuffles::LaneOrigin::Lane(other)) => Some(other),
+                    Some(shuffles::LaneOrigin::Zero) => None,
+                    Some(shuffles::LaneOrigin::Old) => {
+                        values.push((lane, None));
+                        continue;
+                    }
+                    _ => return x.unknown("with this control"),
+                };
             let (value, holds) = self.compute_lane(x, &sources, controls, halves, (lane, first_from));
             values.push((lane, Some(value)));
             flags = flags.below(lane, holds);

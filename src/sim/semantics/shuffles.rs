@@ -10,7 +10,7 @@ use crate::tables::builtin::condition::{GFX11_UP, PERMUTES_WHOLE_WAVE};
 
 /// Where a lane's result comes from.
 #[derive(Clone, Copy)]
-pub enum Source {
+pub enum LaneOrigin {
     Lane(u32),
     Old,
     Zero,
@@ -28,19 +28,21 @@ fn number(x: &mut Exec<'_, '_>, names: &[&str], lane: u32) -> u32 {
     value.value as u32
 }
 
-fn shuffle(source: impl Fn(&mut Exec<'_, '_>, u32) -> Option<Source> + 'static) -> Option<Action> {
+fn shuffle(source: impl Fn(&mut Exec<'_, '_>, u32) -> Option<LaneOrigin> + 'static) -> Option<Action> {
     once(move |x| {
         let (to, data, old) = (x.results[0], operand(x, &["a", "src0", "data0", "addr"]), operand(x, &["old", "a"]));
-        let sources: Vec<_> = x.lanes().map(|lane| (lane, source(x, lane).unwrap_or(Source::Unknown))).collect();
+        let sources: Vec<_> = x.lanes().map(|lane| (lane, source(x, lane).unwrap_or(LaneOrigin::Unknown))).collect();
         // All is read before anything is written, as the result may take the register of an input.
         let mut parts = Vec::new();
         for at in (0..x.bits(to)).step_by(32) {
             let width = (x.bits(to) - at).min(32);
             for &(lane, from) in &sources {
                 let part = match from {
-                    Source::Lane(other) if x.wave.exec.unbounded_shr(other) & 1 != 0 => x.read(data, other, at, width),
-                    Source::Old => x.read(old, lane, at, width),
-                    Source::Zero => Num::of(0_u32),
+                    LaneOrigin::Lane(other) if x.wave.exec.unbounded_shr(other) & 1 != 0 => {
+                        x.read(data, other, at, width)
+                    }
+                    LaneOrigin::Old => x.read(old, lane, at, width),
+                    LaneOrigin::Zero => Num::of(0_u32),
                     _ => x.garbage(lane),
                 };
                 parts.push((lane, at, width, part));
@@ -50,10 +52,10 @@ fn shuffle(source: impl Fn(&mut Exec<'_, '_>, u32) -> Option<Source> + 'static) 
     })
 }
 
-/// Where a lane of a DPP instruction gets its first source. `Source::Old` leaves the lane out.
-pub fn dpp(x: &mut Exec<'_, '_>, lane: u32) -> Option<Source> {
+/// Where a lane of a DPP instruction gets its first source. `LaneOrigin::Old` leaves the lane out.
+pub fn dpp(x: &mut Exec<'_, '_>, lane: u32) -> Option<LaneOrigin> {
     if x.field("rows") >> (lane / 16) & x.field("banks") >> (lane % 16 / 4) & 1 == 0 {
-        return Some(Source::Old);
+        return Some(LaneOrigin::Old);
     }
     let (control, row, own): (u32, u32, u32) = (x.field("control") as u32, lane & !15, lane & 15);
     let step: u32 = control & 15;
@@ -74,15 +76,15 @@ pub fn dpp(x: &mut Exec<'_, '_>, lane: u32) -> Option<Source> {
         0x160..0x170 => Some(lane ^ step),
         _ => return None,
     };
-    let missing = if x.field("zeroes") == 0 { Source::Old } else { Source::Zero };
-    Some(other.filter(|other| x.wave.exec >> other & 1 != 0).map_or(missing, Source::Lane))
+    let missing = if x.field("zeroes") == 0 { LaneOrigin::Old } else { LaneOrigin::Zero };
+    Some(other.filter(|other| x.wave.exec >> other & 1 != 0).map_or(missing, LaneOrigin::Lane))
 }
 
-fn swizzle(x: &mut Exec<'_, '_>, lane: u32) -> Option<Source> {
+fn swizzle(x: &mut Exec<'_, '_>, lane: u32) -> Option<LaneOrigin> {
     let pattern: u32 = number(x, &["pattern", "offset"], lane) & 0xffff;
     match pattern >> 14 {
-        0 | 1 => Some(Source::Lane((lane & !31) | ((((lane & pattern) | (pattern >> 5)) ^ (pattern >> 10)) & 31))),
-        2 => Some(Source::Lane(lane & !3 | pattern >> (lane % 4 * 2) & 3)),
+        0 | 1 => Some(LaneOrigin::Lane((lane & !31) | ((((lane & pattern) | (pattern >> 5)) ^ (pattern >> 10)) & 31))),
+        2 => Some(LaneOrigin::Lane(lane & !3 | pattern >> (lane % 4 * 2) & 3)),
         _ => None,
     }
 }
@@ -102,7 +104,7 @@ fn permlane(row_flip: u32, is_per_lane: bool) -> Option<Action> {
             (false, true) => number(x, &["low", "src1"], x.first_lane()) >> (lane % 8 * 4),
             (false, false) => number(x, &["high", "src2"], x.first_lane()) >> (lane % 8 * 4),
         };
-        Some(Source::Lane(((lane & !15) ^ row_flip) | (pick & 15)))
+        Some(LaneOrigin::Lane(((lane & !15) ^ row_flip) | (pick & 15)))
     })
 }
 
@@ -241,7 +243,7 @@ pub fn decode(name: &str) -> Option<Action> {
         "dead" => per_lane(|x, lane| x.set(x.results[0], lane, x.garbage(lane))),
         "wwm" | "strict.wwm" | "STRICT_WWM" => shuffle(|x, lane| {
             x.machine.is_unsure |= x.wave.exec != mask(x.size());
-            Some(Source::Lane(lane))
+            Some(LaneOrigin::Lane(lane))
         }),
         "wqm"
         | "softwqm"
@@ -251,7 +253,7 @@ pub fn decode(name: &str) -> Option<Action> {
         | "WQM"
         | "SOFT_WQM"
         | "STRICT_WQM"
-        | "V_SET_INACTIVE_B32" => shuffle(|_, lane| Some(Source::Lane(lane))),
+        | "V_SET_INACTIVE_B32" => shuffle(|_, lane| Some(LaneOrigin::Lane(lane))),
         "writelane" => once(|x| write_lane(x, x.wave.exec)),
         "V_WRITELANE_B32" => once(|x| write_lane(x, mask(x.size()))),
         "mov.dpp" | "update.dpp" | "V_MOV_B32_dpp" | "V_MOV_B64_DPP_PSEUDO" => shuffle(dpp),
@@ -260,24 +262,24 @@ pub fn decode(name: &str) -> Option<Action> {
         "permlanex16" | "V_PERMLANEX16_B32_e64" => permlane(16, false),
         "permlane16.var" | "V_PERMLANE16_VAR_B32_e64" => permlane(0, true),
         "permlanex16.var" | "V_PERMLANEX16_VAR_B32_e64" => permlane(16, true),
-        "permlane64" | "V_PERMLANE64_B32" => shuffle(|x, lane| Some(Source::Lane((lane ^ 32) % x.size()))),
+        "permlane64" | "V_PERMLANE64_B32" => shuffle(|x, lane| Some(LaneOrigin::Lane((lane ^ 32) % x.size()))),
         "wave.shuffle" | "G_READ_DIVERGENT_LANE" => {
-            let read = shuffle(|x, lane| Some(Source::Lane(number(x, &["lane"], lane) % x.size())))?;
+            let read = shuffle(|x, lane| Some(LaneOrigin::Lane(number(x, &["lane"], lane) % x.size())))?;
             action(move |x| match x.has(GFX11_UP) && !x.has(PERMUTES_WHOLE_WAVE) {
                 true => x.unknown("in whole-wave mode"),
                 false => read(x),
             })
         }
         "ds.bpermute" | "ds.bpermute.fi.b32" | "DS_BPERMUTE_B32" | "DS_BPERMUTE_FI_B32" => {
-            shuffle(|x, lane| Some(Source::Lane(addressed(x, lane))))
+            shuffle(|x, lane| Some(LaneOrigin::Lane(addressed(x, lane))))
         }
         // Of several lanes that send to one, the highest wins.
         "ds.permute" | "DS_PERMUTE_B32" => shuffle(|x, lane| {
             let sender = lanes_of(x.wave.exec).filter(|sender| addressed(x, *sender) == lane).last();
-            Some(sender.map_or(Source::Zero, Source::Lane))
+            Some(sender.map_or(LaneOrigin::Zero, LaneOrigin::Lane))
         }),
         short if short == "mov.dpp8" || short.starts_with("V_MOV_B32_dpp8") => {
-            shuffle(|x, lane| Some(Source::Lane(lane & !7 | x.field("picks") as u32 >> (lane % 8 * 3) & 7)))
+            shuffle(|x, lane| Some(LaneOrigin::Lane(lane & !7 | x.field("picks") as u32 >> (lane % 8 * 3) & 7)))
         }
         short => match short.strip_prefix("WAVE_REDUCE_") {
             Some(pseudo) => reduce(&pseudo.split('_').next()?.to_lowercase()),

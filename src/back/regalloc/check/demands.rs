@@ -61,7 +61,7 @@ struct Demand {
 
 /// What an added instruction puts into a location.
 #[derive(Clone, Copy)]
-enum Source {
+enum Written {
     Location(Location),
     Constant(Value),
     Nothing,
@@ -119,10 +119,10 @@ impl Pair<'_> {
     }
 
     /// Each location that an added instruction writes, with what it gets.
-    fn moves(&self, inst: InstId) -> Checked<Vec<(Location, Source)>> {
+    fn moves(&self, inst: InstId) -> Checked<Vec<(Location, Written)>> {
         let after = self.after;
         let copy = |to: PhysReg, from: PhysReg| {
-            let sources = halves_of(from).map(Source::Location).chain(std::iter::repeat(Source::Nothing));
+            let sources = halves_of(from).map(Written::Location).chain(std::iter::repeat(Written::Nothing));
             halves_of(to).zip(sources)
         };
         let slot = |index: u32, reg: PhysReg| {
@@ -135,7 +135,9 @@ impl Pair<'_> {
             _ => None,
         });
         if let (Some(constant), [to]) = (self.constant_of(after, inst), &results[..]) {
-            return Ok(halves_of(*to).zip((0..).map(|half| Source::Constant(constant_half(constant, half)))).collect());
+            return Ok(halves_of(*to)
+                .zip((0..).map(|half| Written::Constant(constant_half(constant, half))))
+                .collect());
         }
         Ok(match (after[inst].opcode, &results[..], &inputs[..], frame) {
             (op::COPY, &[to], &[from], _) => copy(to, from).collect(),
@@ -146,13 +148,13 @@ impl Pair<'_> {
             (op::V_SWAP_B32, &[first, second], _, _) => copy(first, second).chain(copy(second, first)).collect(),
             (op::SI_SPILL_S32_SAVE | op::SI_SPILL_V32_SAVE, [], &[from], Some(index)) => {
                 let other_kind = (0..2).map(|half| Location::Slot { index, half, is_per_lane: !from.is_per_lane() });
-                let saved = slot(index, from).zip(halves_of(from).map(Source::Location));
-                saved.chain(other_kind.map(|location| (location, Source::Nothing))).collect()
+                let saved = slot(index, from).zip(halves_of(from).map(Written::Location));
+                saved.chain(other_kind.map(|location| (location, Written::Nothing))).collect()
             }
             (op::SI_SPILL_S32_RESTORE | op::SI_SPILL_V32_RESTORE, &[to], [], Some(index)) => {
-                halves_of(to).zip(slot(index, to).map(Source::Location)).collect()
+                halves_of(to).zip(slot(index, to).map(Written::Location)).collect()
             }
-            (op::IMPLICIT_DEF, &[to], [], _) => halves_of(to).map(|location| (location, Source::Nothing)).collect(),
+            (op::IMPLICIT_DEF, &[to], [], _) => halves_of(to).map(|location| (location, Written::Nothing)).collect(),
             (op::S_BRANCH, ..) => Vec::new(),
             _ => return fault(inst, "the allocator may not add such an instruction"),
         })
@@ -191,9 +193,9 @@ impl Walk<'_> {
         for (to, source) in self.pair.moves(inst)? {
             for demand in demands.take(to) {
                 match source {
-                    Source::Location(from) if from == to => moved.push((from, demand)),
-                    Source::Location(from) => moved.push((from, self.before_move(inst, to, from, demand)?)),
-                    Source::Constant(value) if value == demand.need.value => {}
+                    Written::Location(from) if from == to => moved.push((from, demand)),
+                    Written::Location(from) => moved.push((from, self.before_move(inst, to, from, demand)?)),
+                    Written::Constant(value) if value == demand.need.value => {}
                     _ => return self.overwritten(demand, to, inst),
                 }
             }
