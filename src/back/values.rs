@@ -214,7 +214,8 @@ impl Values {
     pub fn dword_of(&self, function: &Function, tables: &Tables, operand: Operand, index: usize) -> Dword {
         let Operand::Reg { reg, part, flags, .. } = operand else { return Dword::default() };
         let at = index + (part.offset() / 32) as usize;
-        if flags.contains(RegFlags::UNDEF) || at * 32 >= usize::from(tables[function[reg].class].bits) {
+        let is_undefined_use = flags.contains(RegFlags::UNDEF) && !flags.contains(RegFlags::DEF);
+        if is_undefined_use || at * 32 >= usize::from(tables[function[reg].class].bits) {
             return Dword::default();
         }
         let dword = self.dwords[self.first[reg.index()] as usize + at];

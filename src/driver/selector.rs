@@ -186,6 +186,11 @@ impl Selector {
         }
         if passes.iter().any(|pass| matches!(pass, Pass::BackEnd(_))) {
             emit::check_gpu(&self.choice, &function.info, &target).map_err(Error::Target)?;
+            // Selected code from elsewhere has not had to be in SSA form so far.
+            if has_work && function.progress.selected && function.progress.last_back_pass.is_none() {
+                let verdict = verify_ssa(&function, &self.tables, &cfg);
+                verdict.map_err(|error| self.malformed(&function, error, ", but the back end needs SSA form"))?;
+            }
         }
         function.rule_set = self.rule_set;
         let mut log = Log { events: self.options.remark_on_success.then(Vec::new), ..Log::default() };

@@ -76,6 +76,14 @@ impl Limits {
     }
 }
 
+/// A VGPR that starts with `first` in the first lane, and with `stride` more in each further one.
+#[derive(Clone, Copy, Debug)]
+pub struct StridedInput {
+    pub reg: PhysReg,
+    pub first: u32,
+    pub stride: u32,
+}
+
 #[derive(Clone, Debug)]
 pub struct Launch {
     pub purpose: Purpose,
@@ -87,6 +95,7 @@ pub struct Launch {
     pub is_uniform: bool,
     /// Whether each pair of registers starts as a flat pointer into the LDS.
     pub points_into_lds: bool,
+    pub strided_inputs: Vec<StridedInput>,
     /// The lanes of each wave that start active, if the group has them.
     pub exec: u64,
     pub mode: Mode,
@@ -147,6 +156,7 @@ impl Launch {
             flavour: Flavour::Mixed,
             is_uniform: false,
             points_into_lds: false,
+            strided_inputs: Vec::new(),
             exec: u64::MAX,
             mode: Mode::of(&function.info),
             group_size: [1; 3],
@@ -258,7 +268,9 @@ impl Launch {
         let (file, index) = (dword.file, dword.index());
         let lane = if dword.is_per_lane() && !self.is_uniform { item } else { 0 };
         let drawn = self.flavour.draw(mix(mix(self.seed, (file as u64) << 32 | u64::from(index)), lane.into()));
-        let given = self.scratch_input(dword, item).or_else(|| self.special_in(dword, item));
+        let strided = self.strided_inputs.iter().find(|input| input.reg == dword);
+        let given = strided.map(|input| input.first + input.stride * lane);
+        let given = given.or_else(|| self.scratch_input(dword, item)).or_else(|| self.special_in(dword, item));
         given.unwrap_or_else(|| match (file, index) {
             (RegFile::Ttmp, 7) => self.group_id[1] | self.group_id[2] << 16,
             (RegFile::Ttmp, 8) => (item / self.wave_size) << 25,

@@ -1,16 +1,17 @@
 //! Draws the inputs of one trial of a check.
 
 use super::Ran;
-use super::launch::{BUFFERS, KERNARG, Launch, Purpose};
+use super::launch::{BUFFERS, KERNARG, Launch, Purpose, StridedInput};
 use super::memory::Memory;
 use super::mode::Mode;
 use super::number::{Flavour, mask, mix};
 use super::program::{Code, TargetFunction};
 use super::symbols::Symbols;
 use crate::mir::module::{Leaf, Parameter, ParameterFlags};
-use crate::mir::{CallingConvention, Function, SpecialArgument};
+use crate::mir::{ArgumentSet, CallingConvention, Function, SpecialArgument};
 use crate::tables::builtin::condition;
 use crate::tables::{PhysReg, Ty};
+use crate::target::abi::{self, Assigner, Location, Passing};
 
 /// No more than this of a kernel's argument is drawn with care for its type.
 const MOST_ARGUMENT_BYTES: u64 = 4096;
@@ -69,6 +70,7 @@ impl Trial<'_> {
         launch.is_uniform = self.kind() == 4;
         // Only here does it matter to an access where a flat pointer leads.
         launch.points_into_lds = self.kind() == 3 && target.has(condition::LDS_MISALIGNED_BUG);
+        launch.strided_inputs = self.unaliased_pointers();
         let dynamic = Mode::dynamic_bits(info);
         launch.mode.0 = launch.mode.0 & !dynamic | if self.number.is_multiple_of(3) { dynamic } else { 0 };
 
@@ -87,6 +89,35 @@ impl Trial<'_> {
         }
         launch.describe(&mut memory);
         Ok((launch, memory))
+    }
+
+    /// A callable function may rely on `noalias`, so each such pointer in VGPRs leads to a buffer of its own.
+    fn unaliased_pointers(&self) -> Vec<StridedInput> {
+        const FIRST_SHORT_BUFFER: u64 = 0x8_0000;
+        const BYTES_PER_LANE: u32 = 256;
+        let (info, target) = (&self.reference.function.info, &self.reference.target);
+        let mut inputs = Vec::new();
+        if info.is_entry {
+            return inputs;
+        }
+        let mut assigner = Assigner::new(info.convention, ArgumentSet::default(), target);
+        if abi::result_registers(info.convention, &info.signature.result, target).is_none() {
+            assigner.result_pointer();
+        }
+        for (number, parameter) in (1..).zip(&info.signature.parameters) {
+            let Some(Passing::Dwords(locations)) = assigner.parameter(parameter) else { continue };
+            let address = if locations.len() == 1 { FIRST_SHORT_BUFFER + (number << 14) } else { BUFFERS * number };
+            let dwords = [(address as u32, BYTES_PER_LANE), ((address >> 32) as u32, 0)];
+            for (location, (first, stride)) in locations.into_iter().zip(dwords) {
+                if let Location::Register(reg) = location
+                    && reg.is_per_lane()
+                    && parameter.flags.contains(ParameterFlags::NO_ALIAS)
+                {
+                    inputs.push(StridedInput { reg, first, stride });
+                }
+            }
+        }
+        inputs
     }
 
     /// From 1 to 44. Four trials in a row give it each remainder by 4, as alignment often depends on that.

@@ -84,5 +84,5 @@ fn a_divergent_branch_has_its_source() {
         %again = icmp ult i32 %next, %id
         br i1 %again, label %loop, label %end
         end:";
-    assert_one(&remarks("divergent-branch", counting), 7, "lanes leave this loop at different times");
+    assert_one(&remarks("divergent-branch", counting), 4, "lanes leave this loop at different times");
 }

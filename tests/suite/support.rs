@@ -36,19 +36,19 @@ pub fn selector_with(gpu: &str, adjust: impl FnOnce(&mut Options)) -> Selector {
     Selector::new(&options).unwrap()
 }
 
-/// The text of each golden file, in the order of their paths.
+/// The text of each golden file in MIR, in the order of their paths.
 pub fn golden_files() -> Vec<String> {
-    fn collect(path: std::path::PathBuf) -> Vec<String> {
-        if path.is_file() {
-            return Vec::from_iter(
-                (path.extension() == Some("mir".as_ref())).then(|| std::fs::read_to_string(path).unwrap()),
-            );
-        }
-        let mut paths: Vec<_> = std::fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()).collect();
-        paths.sort();
-        paths.into_iter().flat_map(collect).collect()
+    texts_under("tests/golden".as_ref(), "mir")
+}
+
+pub fn texts_under(path: &std::path::Path, extension: &str) -> Vec<String> {
+    if path.is_file() {
+        let is_wanted = path.extension() == Some(extension.as_ref());
+        return Vec::from_iter(is_wanted.then(|| std::fs::read_to_string(path).unwrap()));
     }
-    collect("tests/golden".into())
+    let mut paths: Vec<_> = std::fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths.iter().flat_map(|path| texts_under(path, extension)).collect()
 }
 
 #[derive(Debug)]

@@ -1,6 +1,7 @@
 //! The passes after selection, and the code objects.
 
 mod allocation;
+mod damaged;
 mod encodings;
 mod hazards;
 mod intrinsics;

@@ -182,6 +182,20 @@ fn a_check_does_not_take_assembled_code_for_a_mismatch() {
 }
 
 #[test]
+fn a_check_keeps_the_promise_of_noalias() {
+    let merging = "define void @f(ptr addrspace(5) noalias %to, ptr addrspace(5) %from) {
+        store i32 -7, ptr addrspace(5) %to
+        %all = load <8 x i32>, ptr addrspace(5) %from, align 4
+        %sum = call i32 @llvm.vector.reduce.add(<8 x i32> %all)
+        %next = getelementptr i32, ptr addrspace(5) %to, i32 1
+        store i32 %sum, ptr addrspace(5) %next
+        ret void
+    }";
+    let checked = wavesel(&["check", TRIPLE, "-mcpu=gfx942"], merging);
+    assert_eq!(checked.out, "1 passed, 0 failed, 0 not checked\n");
+}
+
+#[test]
 fn an_argument_needs_its_value() {
     let saxpy = |argument: &str| wavesel(&["run", "-mcpu=gfx1100", "examples/saxpy.mir", argument], "");
     for (argument, cause) in
