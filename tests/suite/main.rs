@@ -12,6 +12,7 @@ mod control_flow;
 mod copies;
 mod cost_remarks;
 mod filecheck;
+mod float_pairs;
 mod generator;
 mod golden;
 mod graphs;

@@ -5,9 +5,10 @@
 use std::f64::consts::TAU;
 
 use rustc_apfloat::ieee::{Double, Quad};
-use rustc_apfloat::{Float, FloatConvert};
+use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
 use super::reals::{self, exponent, flush, fma, is_denormal, ldexp, least_number, minimum, round};
+use super::rounding::fma_to_odd;
 use crate::mir::FloatFormat;
 use crate::sim::mode::Mode;
 
@@ -90,16 +91,20 @@ pub fn div_scale([value, divisor, dividend]: [f64; 3], format: FloatFormat) -> (
     }
 }
 
-fn div_fmas([a, b, quotient]: [f64; 3], c: Context) -> f64 {
-    if c.is_scaled {
-        // The scale is fused too, so a denormal quotient is rounded only once.
-        let [a, b, wide]: [Quad; 3] =
-            [a, b, quotient].map(|value| Double::from_bits(value.to_bits().into()).convert(&mut false).value);
-        let scaled = a.mul_add(b, wide).value.scalbn(scale_step(c.format).copysign(quotient.abs() - 1.0) as i32);
-        let rounded: Double = scaled.convert(&mut false).value;
-        f64::from_bits(rounded.to_bits() as u64)
-    } else {
-        fma(c.format, [a, b, quotient])
+/// The scale is fused too, so the quotient is rounded only once, also if it is a denormal.
+fn div_fmas(sources: [f64; 3], c: Context) -> f64 {
+    let step = scale_step(c.format).copysign(sources[2].abs() - 1.0);
+    match (c.is_scaled, c.format) {
+        (false, _) => fma(c.format, sources),
+        (true, FloatFormat::Double) => {
+            let [a, b, quotient]: [Quad; 3] =
+                sources.map(|value| Double::from_bits(value.to_bits().into()).convert(&mut false).value);
+            let sum = a.mul_add_r(b, quotient, Round::TowardZero);
+            let odd = Quad::from_bits(sum.value.to_bits() | u128::from(sum.status.contains(Status::INEXACT)));
+            let rounded: Double = odd.scalbn(step as i32).convert(&mut false).value;
+            f64::from_bits(rounded.to_bits() as u64)
+        }
+        (true, _) => ldexp(fma_to_odd(sources), step),
     }
 }
 

@@ -69,7 +69,7 @@ def NegatedResult : Fragment<!listconcat([
 ], !foreach(op, [G_FMA, G_FMAD],
             Case<(op:$sum $x, $y, $z), (exact (op $x, (G_FNEG $y), (G_FNEG $z))), [(def_flagged $sum, nsz)]>),
    !foreach(op, [G_FPEXT, G_FPTRUNC, G_INTRINSIC_TRUNC, G_INTRINSIC_ROUNDEVEN, G_FCANONICALIZE, amdgcn_rcp]<Opcode>,
-            Case<(op:$value $x), (exact (as $value, (op (G_FNEG $x))))>))>;
+            Case<(op:$value Negatable:$x), (exact (as $value, (op (G_FNEG $x))))>))>;
 def sink_fneg : Combine<(G_FNEG (once (NegatedResult $negated))), (is $negated)>;
 
 def subtract_from_zero : Combine<(G_FSUB "-0.0", $x), (G_FNEG $x), [(is_canonical $x)]>;
@@ -77,7 +77,7 @@ def subtract_from_zero : Combine<(G_FSUB "-0.0", $x), (G_FNEG $x), [(is_canonica
 // LLVM leaves it open whether these quiet a NaN or flush a denormal.
 def multiply_by_one : Combines<[G_FMUL], [
   Rewrite<(G_FMUL $x, "1.0"), (is $x)>,
-  Rewrite<(G_FMUL $x, "-1.0"), (G_FNEG $x)>,
+  Rewrite<(G_FMUL Negatable:$x, "-1.0"), (G_FNEG $x)>,
 ]>;
 
 def drop_canonicalize : Combine<(G_FCANONICALIZE $x), (is $x), [(is_canonical $x)]>;

@@ -70,8 +70,10 @@ def legal_frexp : Legalize<[G_FFREXP], [
 
 //===-- Signs ---------------------------------------------------------------===//
 
+// A pair of singles is not among them, although some GPUs have arithmetic on it.
+def Negatable : Either<[AnyFloat, v2s16]>;
 def legal_fneg_fabs : Legalize<[G_FNEG, G_FABS], [
-  Legal<[Either<[AnyFloat, v2s16]>]>,
+  Legal<[Negatable]>,
   SplitLanes<[VectorOf<s16>], 2>,
   Scalarize<>,
 ]>;
