@@ -14,6 +14,9 @@ use crate::mir::module::{
 };
 use crate::tables::builtin::constant;
 
+/// What C++ puts in the slots of a vtable that no valid program calls. As in GCC, they need not be linked in.
+const NEVER_CALLED: [&str; 2] = ["@__cxa_pure_virtual", "@__cxa_deleted_virtual"];
+
 /// What is needed to read a function's body.
 #[derive(Debug)]
 pub struct Definition<'a> {
@@ -271,6 +274,9 @@ impl<'a> Reader<'a, '_> {
         }
         if name.text().starts_with("@llvm.") && !is_defined {
             return Ok(());
+        }
+        if !is_defined && NEVER_CALLED.contains(&name.text()) {
+            global.linkage = Linkage::ExternWeak;
         }
         declaration.signature = Arc::new(signature);
         self.add(name, Global { kind: GlobalKind::Function(declaration), ..global })

@@ -296,6 +296,14 @@ fn an_object_is_for_one_gpu() {
 }
 
 #[test]
+fn a_vtable_needs_no_definition_for_a_pure_virtual_function() {
+    let with_slot =
+        |name: &str| format!("declare void @{name}()\n@vtable = addrspace(1) constant ptr @{name}\n{EMPTY}");
+    assert!(selector("gfx900").compile("k.ll", &with_slot("__cxa_pure_virtual"), FileType::Loadable).is_ok());
+    assert_contains(&refusal("gfx900", &with_slot("method"), FileType::Loadable), "`method` is not defined");
+}
+
+#[test]
 fn what_no_object_can_hold_is_refused() {
     let using = |global: &str, pointer: &str| {
         format!("{global}\ndefine amdgpu_kernel void @k() {{\n  store volatile i8 1, {pointer} @g\n  ret void\n}}\n")
