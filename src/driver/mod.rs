@@ -8,6 +8,7 @@ pub mod file;
 mod input;
 mod natives;
 pub mod options;
+mod own_rules;
 mod parallel;
 pub mod remark;
 mod resource_usage;

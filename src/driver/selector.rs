@@ -9,16 +9,15 @@ use crate::analysis::{Cfg, CfgCache, Divergence, uniformity_report};
 use crate::analysis::{VerifyError, verify, verify_ssa};
 use crate::back::{regalloc, sink};
 use crate::driver::natives::NATIVES;
-use crate::driver::options::{Error, Options, Pass, RuleFile};
+use crate::driver::options::{Error, Options, Pass};
+use crate::driver::own_rules;
 use crate::driver::remark::Remark;
 use crate::emit;
 use crate::engine::{Context, Log, Refusal};
 use crate::isel::{combine, legalize, regbank, select};
 use crate::mir::text::print::inst_text;
 use crate::mir::{Function, InstId, Progress};
-use crate::rules;
-use crate::tables::builtin::{self, SOURCES, condition};
-use crate::tables::source::SourceFile;
+use crate::tables::builtin::{self, condition};
 use crate::tables::{Form, Tables};
 use crate::target::{Subtarget, abi};
 use crate::target::{TargetChoice, UnknownGpu};
@@ -52,26 +51,6 @@ pub struct Selection {
     pub(crate) times: Vec<(&'static str, Duration)>,
 }
 
-fn compile_with(own: &[RuleFile]) -> Result<Tables, Error> {
-    let source = |file: &RuleFile| SourceFile {
-        name: file.name.clone().into(),
-        text: file.text.clone().into(),
-        is_required: file.is_required,
-    };
-    let mut included: Vec<&RuleFile> = own.iter().filter(|file| !file.is_overlay).collect();
-    let mut files = Vec::new();
-    for (name, text) in SOURCES.iter() {
-        files.push(match included.iter().position(|file| file.name == *name) {
-            Some(replacement) => source(included.remove(replacement)),
-            None => SourceFile { name: (*name).into(), text: (*text).into(), is_required: false },
-        });
-    }
-    files.extend(included.into_iter().map(source));
-    let first_overlay = files.len();
-    files.extend(own.iter().filter(|file| file.is_overlay).map(source));
-    Ok(rules::compile(&files, files.len() - first_overlay, Some(&builtin::tables()))?)
-}
-
 pub(crate) fn check_triple(triple: &str) -> Result<(), Error> {
     let is_ours = triple.is_empty() || triple.split('-').next() == Some("amdgcn") || triple.starts_with("amdgpu");
     if is_ours {
@@ -90,7 +69,7 @@ impl From<UnknownGpu> for Error {
 impl Selector {
     /// Checks the options, and compiles `Options::rules` if there are any.
     pub fn new(options: &Options) -> Result<Selector, Error> {
-        let tables = if options.rules.is_empty() { builtin::tables() } else { compile_with(&options.rules)? };
+        let tables = if options.rules.is_empty() { builtin::tables() } else { own_rules::compile(&options.rules)? };
         options.triple.as_deref().map(check_triple).transpose()?;
         options.gpu.as_deref().map(|name| tables.gpu(name)).transpose()?;
         tables.check_features(&options.features)?;

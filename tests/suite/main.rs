@@ -28,7 +28,7 @@ mod remarks;
 mod rule_files;
 mod shapes;
 mod simulator;
-mod stored_overlays;
+mod stored_rules;
 mod support;
 mod sweeps;
 mod values;

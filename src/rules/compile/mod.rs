@@ -174,7 +174,7 @@ impl<'a> Compiler<'a> {
                     None if name.is_empty() || name.contains('<') => break,
                     None => {
                         return Location { file: 0, column: 1, line: 1 }.mistake(format!(
-                            "the built-in `{name}` is gone; a copy of the rules must come from this release"
+                            "the built-in `{name}` is gone, and the natives may need it"
                         ));
                     }
                 }
