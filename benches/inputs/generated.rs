@@ -8,13 +8,14 @@ pub struct Kernel {
     body: fn(usize) -> String,
 }
 
-pub const KERNELS: [Kernel; 6] = [
+pub const KERNELS: [Kernel; 7] = [
     Kernel { name: "one long block", body: long_block },
     Kernel { name: "many live values", body: live_values },
     Kernel { name: "an unrolled product", body: unrolled_product },
     Kernel { name: "many branches", body: |size| diamonds(size, "%lane") },
     Kernel { name: "many uniform branches", body: |size| diamonds(size, "%count") },
     Kernel { name: "many loops", body: loops },
+    Kernel { name: "many early exits", body: early_exits },
 ];
 
 impl Kernel {
@@ -134,4 +135,17 @@ fn loops(size: usize) -> String {
         repeat(0..count, one),
         store(&format!("%v{count}"), 0)
     )
+}
+
+/// An unrolled search. Each lane leaves with the first element that passes its test.
+fn early_exits(size: usize) -> String {
+    let count = size / 5;
+    let step = |n: usize| {
+        let test =
+            format!("%found{n} = fcmp oeq float %x{n}, %scale\nbr i1 %found{n}, label %done, label %step{}\n", n + 1);
+        format!("step{n}:\n{}{test}", load(&format!("%x{n}"), n))
+    };
+    let inputs = repeat(0..count, |n| format!("[{n}.0, %step{n}], "));
+    let join = format!("step{count}:\nbr label %done\ndone:\n%index = phi float {inputs}[-1.0, %step{count}]\n");
+    "br label %step0\n".to_owned() + &repeat(0..count, step) + &join + &store("%index", 0)
 }

@@ -46,6 +46,12 @@ fn each_lane_leaves_a_loop_by_its_own_exit_of_many() {
     }
 }
 
+#[test]
+fn each_lane_leaves_a_long_row_by_its_own_exit() {
+    (0..cases(6))
+        .for_each(|seed| assert_walks_right(&Program::with_row_of_exits(seed, 40 + 7 * (seed % 8) as usize), seed));
+}
+
 /// The generic MIR of a function with the divergent `i32 %v` and the uniform `i32 %u`.
 fn structurized(result: &str, body: &str) -> wavesel::Output {
     let ir = format!("define amdgpu_ps {result} @f(i32 %v, i32 inreg %u) {{\n{body}\n}}\n");

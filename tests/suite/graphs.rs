@@ -157,6 +157,28 @@ impl Program {
         Program { blocks }
     }
 
+    /// A row of divergent exits to one join, and every so often a uniform one. For an odd seed, the row is a loop.
+    pub fn with_row_of_exits(seed: u64, exits: usize) -> Program {
+        let (random, join) = (&mut Random(seed), exits + 3);
+        let mut blocks = vec![Block { statements: Vec::new(), ending: Ending::Jump(1) }];
+        for index in 1..=exits {
+            let word = if index % 45 == 0 { 2 } else { 0 };
+            let mut statements = vec![Statement::Mix { to: word, from: word, factor: random.bits() as u32 | 1 }];
+            statements.push(random_statement(random));
+            blocks.push(Block {
+                statements,
+                ending: Ending::Switch { word, cases: vec![(5, join)], otherwise: index + 1 },
+            });
+        }
+        let again = Ending::Branch { test: random_test(random), taken: 1, otherwise: join - 1 };
+        blocks
+            .push(Block { statements: Vec::new(), ending: if seed % 2 == 1 { again } else { Ending::Jump(join - 1) } });
+        for ending in [Ending::Jump(join + 1), Ending::Jump(join + 1), Ending::Return] {
+            blocks.push(Block { statements: vec![random_statement(random), Statement::CountLanes], ending });
+        }
+        Program { blocks }
+    }
+
     /// One for each edge, so a block may be there twice.
     fn successors(&self, block: usize) -> Vec<usize> {
         match &self.blocks[block].ending {

@@ -22,6 +22,9 @@ use crate::mir::Function;
 /// exits. So once `MOST_FAR_TARGETS` lie beyond `FAR_REGIONS` or more, those regions are closed early.
 const FAR_REGIONS: usize = 4;
 const MOST_FAR_TARGETS: usize = 6;
+/// Each open region keeps a mask in SGPRs, and a row of exits to one join would open one for each. So this many that
+/// end in one place are closed early.
+const LONGEST_ROW: usize = 32;
 /// Each target also costs a phi input for each edge into a flow block. So bundles that are many, and bound for many
 /// targets, meet in a tree of flow blocks with this many edges each.
 const WIDEST_MERGE: usize = 8;
@@ -208,6 +211,11 @@ impl Planner<'_> {
             end = self.far_targets.drain(..).fold(end, Target::max);
         }
         let first = self.loops.last().map_or(0, |current| current.first_region);
+        if let Some([outer, .., inner]) = self.regions[first..].last_chunk::<LONGEST_ROW>()
+            && outer.end == inner.end
+        {
+            end = end.max(outer.end);
+        }
         while self.regions.len() > first
             && let Some(region) = self.regions.pop_if(|region| region.end <= end)
         {
