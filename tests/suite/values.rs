@@ -1,11 +1,11 @@
 //! Long expansions, selected and run, against Rust's own arithmetic. The simulator's idea of a generic instruction
 //! has no say here. `WAVESEL_CASES=100000 cargo test --release values` tries more inputs.
 
-use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
+use rustc_apfloat::ieee::{BFloat, Double, Float8E4M3FN, Float8E5M2, Half, Single};
 use rustc_apfloat::{Float, FloatConvert};
 use wavesel::{Axis, Builder, Dispatch, Input, KernelArgument, Ty, Value};
 
-use crate::support::{ADD, Random, cases, llvm_tool, run, selector, wavesel};
+use crate::support::{ADD, Random, assert_contains, cases, llvm_tool, run, selector, wavesel};
 
 const GROUP: usize = 64;
 const OLD_AND_NEW: [&str; 2] = ["hawaii", "gfx1100"];
@@ -454,4 +454,60 @@ fn scaled_conversions_follow_the_narrow_formats() {
     assert_eq!(convert("f32.bf8", 2, &[[0x7b_0000, single(0.5)]]), [single(28672.0)]);
     let floats = [6.0, -1.5, 2.5, 3.5, 0.25].map(|value| [single(value * 4.0), single(4.0)]);
     assert_eq!(convert("pk.fp4.f32", 2, &floats), [0x7, 0xb, 0x4, 0x6, 0x0].map(|code| 0x1100_1111 | code << 16));
+}
+
+/// The judge is LLVM's `APFloat`, as ported to Rust. On gfx942 the same codes have half the value.
+#[test]
+fn conversions_of_8_bit_floats_follow_each_gpus_formats() {
+    fn finite<F: Format>() -> Vec<(u64, f32)> {
+        (0..256).map(|code| (code, F::decode(code) as f32)).filter(|(_, value)| value.is_finite()).collect()
+    }
+    for (format, standard) in [("fp8", finite::<Float8E4M3FN>()), ("bf8", finite::<Float8E5M2>())] {
+        let halved = standard.iter().filter(|(code, _)| *code != 0x80).map(|(code, value)| (*code, value / 2.0));
+        for (gpu, pairs) in [("gfx942", halved.collect()), ("gfx950", standard.clone()), ("gfx1201", standard.clone())]
+        {
+            let (codes, values): (Vec<u64>, Vec<u64>) =
+                pairs.iter().map(|(code, value)| (*code, u64::from(value.to_bits()))).unzip();
+            let run = |name: String, inputs: &[u64], rest: &[i64], part: i64| {
+                let inputs = Vec::from_iter(inputs.iter().map(|input| [*input]));
+                results(gpu, [Ty::S32], &inputs, |b, [a]| {
+                    let others = Vec::from_iter(rest.iter().map(|bits| Input::from(b.int(Ty::S32, *bits))));
+                    let inputs = [vec![a.into()], others, vec![Input::Number(part)]].concat();
+                    b.instruction(&format!("llvm.amdgcn.cvt.{name}"), &[Ty::S32], &inputs)[0]
+                })
+            };
+            let placed = |at: i64, rest: u64| Vec::from_iter(codes.iter().map(|code| code << (8 * at) | rest));
+            for byte in 0..4 {
+                let others = 0x1111_1111 & !(0xff << (8 * byte));
+                assert_eq!(run(format!("f32.{format}"), &placed(byte, others), &[], byte), values, "{format} on {gpu}");
+                assert_eq!(run(format!("sr.{format}.f32"), &values, &[7, 0x1111_1111], byte), placed(byte, others));
+            }
+            assert_eq!(run(format!("pk.{format}.f32"), &values, &[0, 0x1111_1111], 0), placed(0, 0x1111_0000));
+            assert_eq!(run(format!("pk.{format}.f32"), &values, &[0, 0x1111_1111], -1), placed(2, 0x1111));
+        }
+    }
+}
+
+#[test]
+fn check_follows_wide_integers_to_floats_and_dot_products_of_bytes() {
+    let kernel = |(name, from, value, to): (&str, &str, &str, &str)| {
+        format!(
+            "define amdgpu_kernel void @{name}(ptr addrspace(1) %p) {{
+               %lane = call i32 @llvm.amdgcn.workitem.id.x()
+               %at = getelementptr i128, ptr addrspace(1) %p, i32 %lane
+               %x = load {from}, ptr addrspace(1) %at
+               %y = {value}
+               store {to} %y, ptr addrspace(1) %at
+               ret void
+             }}\n"
+        )
+    };
+    let kernels = [
+        ("unsigned", "i128", "uitofp i128 %x to double", "double"),
+        ("signed", "i128", "sitofp i128 %x to float", "float"),
+        ("odd", "i72", "sitofp i72 %x to double", "double"),
+        ("dot", "i32", "call float @llvm.amdgcn.dot4.f32.fp8.bf8(i32 %x, i32 1078216704, float 1.0)", "float"),
+        ("pair", "i32", "call <2 x float> @llvm.amdgcn.cvt.pk.f32.bf8(i32 %x, i1 true)", "<2 x float>"),
+    ];
+    assert_contains(&wavesel(&["check", "-mcpu=gfx1201"], &kernels.map(kernel).concat()).out, "5 passed");
 }

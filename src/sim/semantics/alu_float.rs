@@ -5,10 +5,10 @@
 use std::f64::consts::TAU;
 
 use rustc_apfloat::ieee::{Double, Quad};
-use rustc_apfloat::{Float, FloatConvert, Round, Status};
+use rustc_apfloat::{Float, FloatConvert, Round};
 
 use super::reals::{self, exponent, flush, fma, is_denormal, ldexp, least_number, minimum, round};
-use super::rounding::fma_to_odd;
+use super::rounding::{fma_to_odd, to_odd};
 use crate::mir::FloatFormat;
 use crate::sim::mode::Mode;
 
@@ -99,8 +99,7 @@ fn div_fmas(sources: [f64; 3], c: Context) -> f64 {
         (true, FloatFormat::Double) => {
             let [a, b, quotient]: [Quad; 3] =
                 sources.map(|value| Double::from_bits(value.to_bits().into()).convert(&mut false).value);
-            let sum = a.mul_add_r(b, quotient, Round::TowardZero);
-            let odd = Quad::from_bits(sum.value.to_bits() | u128::from(sum.status.contains(Status::INEXACT)));
+            let odd = to_odd(a.mul_add_r(b, quotient, Round::TowardZero));
             let rounded: Double = odd.scalbn(step as i32).convert(&mut false).value;
             f64::from_bits(rounded.to_bits() as u64)
         }

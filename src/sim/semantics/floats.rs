@@ -1,7 +1,7 @@
 //! Generic float instructions.
 
 use super::reals::{self, Kind, exponent, fma, is_signalling, ldexp, least, least_number, minimum, round};
-use super::rounding::integer_to_odd;
+use super::rounding::integer_for;
 use super::{Action, action};
 use crate::mir::{Flags, FloatFormat, Operand};
 use crate::sim::Ran;
@@ -219,11 +219,13 @@ fn operation(name: &str, result: usize) -> Option<(&'static str, Operation)> {
 
 fn kind_of(x: &Exec<'_, '_>, letter: u8, operand: Operand) -> Ran<Kind> {
     let bits: u32 = if x.ty(operand).is_none() { 32 } else { x.ty(operand).element_bits() };
+    let is_converted = x.inputs == [operand];
+    let widest: u32 = if is_converted { 128 } else { 64 };
     match (letter, FloatFormat::of_size(bits)) {
         (b'f', Some(format)) => Ok(Kind::Real(format)),
         (b'b', _) if bits == 16 => Ok(Kind::Real(FloatFormat::BFloat)),
-        (b's', _) if bits <= 64 => Ok(Kind::Signed(bits)),
-        (b'u', _) if bits <= 64 => Ok(Kind::Unsigned(bits)),
+        (b's', _) if bits <= widest => Ok(Kind::Signed(bits)),
+        (b'u', _) if bits <= widest => Ok(Kind::Unsigned(bits)),
         _ => x.unknown(&format!("on {bits} bits")),
     }
 }
@@ -292,9 +294,18 @@ fn apply(x: &Exec<'_, '_>, run: Operation, inputs: &[(Num, Kind)], to: Kind, see
 }
 
 /// An `f64` would round a long integer once before the result's format does.
-fn from_long_integer(bits: Num, from: Kind, to: FloatFormat) -> Num {
-    let value = if let Kind::Signed(width) = from { bits.signed(width).into() } else { bits.value.into() };
-    Num::of(to.encode(integer_to_odd(value))).undefined_if(!bits.is_defined())
+fn from_long_integer(x: &mut Exec<'_, '_>, lane: u32, index: u32, from: Kind, to: FloatFormat) -> Num {
+    let (start, bits) = (index * from.bits(), from.bits());
+    let low = x.read(x.inputs[0], lane, start, bits.min(64));
+    let high = if bits > 64 { x.read(x.inputs[0], lane, start + 64, bits - 64) } else { Num::of(0_u64) };
+    let value = u128::from(high.value) << 64 | u128::from(low.value);
+    let signed = (value << (128 - bits)).cast_signed() >> (128 - bits);
+    let real = match from {
+        Kind::Signed(_) => integer_for(to, signed.unsigned_abs()).copysign(signed as f64),
+        _ => integer_for(to, value),
+    };
+    let is_poison = x.flagged(Flags::NON_NEGATIVE) && signed < 0;
+    Num::of(to.encode(real)).undefined_if(!low.is_defined() || !high.is_defined() || is_poison)
 }
 
 fn compute(x: &mut Exec<'_, '_>, (signature, run): (&str, Operation), result: Operand) -> Ran {
@@ -311,15 +322,19 @@ fn compute(x: &mut Exec<'_, '_>, (signature, run): (&str, Operation), result: Op
         .flat_map(|lane| (0..x.ty(result).lanes()).map(move |index| (lane, index)))
         .collect::<Vec<_>>()
     {
-        inputs.clear();
-        kinds.iter().zip(x.inputs).for_each(|(kind, input)| inputs.push((element(x, *input, lane, index), *kind)));
-        let mut value: Num = match (inputs[0], to) {
-            ((bits, from @ (Kind::Signed(54..) | Kind::Unsigned(54..))), Kind::Real(to)) if to.bits() < 64 => {
-                from_long_integer(bits, from, to)
+        let value: Num = match (kinds[0], to) {
+            (from @ (Kind::Signed(54..) | Kind::Unsigned(54..)), Kind::Real(to))
+                if to.bits() < 64 || from.bits() > 64 =>
+            {
+                from_long_integer(x, lane, index, from, to)
             }
-            _ => apply(x, run, &inputs, to, signature == "ufu"),
+            _ => {
+                inputs.clear();
+                inputs.extend(kinds.iter().zip(x.inputs).map(|(kind, input)| (element(x, *input, lane, index), *kind)));
+                let is_poison = x.flagged(Flags::NON_NEGATIVE) && inputs[0].0.signed(kinds[0].bits()) < 0;
+                apply(x, run, &inputs, to, signature == "ufu").undefined_if(is_poison)
+            }
         };
-        value = value.undefined_if(x.flagged(Flags::NON_NEGATIVE) && inputs[0].0.signed(kinds[0].bits()) < 0);
         x.write(result, lane, index * to.bits(), to.bits(), value);
     }
     Ok(())

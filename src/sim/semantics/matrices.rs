@@ -2,6 +2,7 @@
 //!
 //! The manuals do not say how the terms are rounded. Here the sum is rounded once.
 
+use super::narrow_formats::Narrow;
 use super::reals::Kind;
 use super::{Action, action, per_lane};
 use crate::mir::{FloatFormat, Operand};
@@ -16,11 +17,30 @@ const NEGATES: i64 = 1;
 const NEGATES_HIGH: i64 = 2;
 const SELECTS_HIGH: i64 = 4;
 
+#[derive(Clone, Copy)]
+enum Format {
+    Plain(Kind),
+    Narrow(Narrow),
+}
+
+impl Format {
+    fn named(name: &str) -> Option<Format> {
+        kind_called(name).map(Format::Plain).or(Narrow::named(name).map(Format::Narrow))
+    }
+
+    fn bits(self) -> u32 {
+        match self {
+            Format::Plain(kind) => kind.bits(),
+            Format::Narrow(format) => format.bits(),
+        }
+    }
+}
+
 /// A factor or the sum of an instruction.
 #[derive(Clone, Copy)]
 struct Term {
     operand: Operand,
-    kind: Kind,
+    format: Format,
     modifiers: i64,
 }
 
@@ -56,30 +76,36 @@ fn kind_called(name: &str) -> Option<Kind> {
 
 impl Term {
     /// The first or second factor, or the sum.
-    fn of(x: &Exec<'_, '_>, index: usize, kind: Kind) -> Term {
+    fn of(x: &Exec<'_, '_>, index: usize, format: Format) -> Term {
         let [generic, machine, signed, modifiers] = [
             ["a", "src0", "a_signed", "src0_modifiers"],
             ["b", "src1", "b_signed", "src1_modifiers"],
             ["c", "src2", "", "src2_modifiers"],
         ][index];
         let (operand, modifiers) = (x.named(&[generic, machine]).unwrap_or_default(), x.field(modifiers));
-        match kind {
-            Kind::Unsigned(bits) if (modifiers | x.field(signed)) & 1 != 0 => {
-                Term { operand, kind: Kind::Signed(bits), modifiers: 0 }
+        match format {
+            Format::Plain(Kind::Unsigned(bits)) if (modifiers | x.field(signed)) & 1 != 0 => {
+                Term { operand, format: Format::Plain(Kind::Signed(bits)), modifiers: 0 }
             }
-            _ => Term { operand, kind, modifiers },
+            Format::Narrow(narrow) => Term { operand, format: Format::Narrow(narrow.on_gpu(x)), modifiers },
+            Format::Plain(_) => Term { operand, format, modifiers },
         }
     }
 
     /// A constant stands in every dword.
     fn element(self, x: &mut Exec<'_, '_>, lane: u32, at: u32) -> Element {
-        let bits = x.raw(self.operand, lane, if self.operand.int().is_some() { at % 32 } else { at }, self.kind.bits());
-        Element { value: self.kind.decode(bits.value), is_defined: bits.is_defined() }
+        let bits =
+            x.raw(self.operand, lane, if self.operand.int().is_some() { at % 32 } else { at }, self.format.bits());
+        let value = match self.format {
+            Format::Plain(kind) => Some(kind.decode(bits.value)),
+            Format::Narrow(format) => format.decode(bits.value),
+        };
+        Element { value: value.unwrap_or_default(), is_defined: bits.is_defined() && value.is_some() }
     }
 
     fn factor(self, x: &mut Exec<'_, '_>, lane: u32, index: u32) -> Element {
         let negates = self.modifiers & [NEGATES, NEGATES_HIGH][index as usize % 2] != 0;
-        self.element(x, lane, index * self.kind.bits()).negated_if(negates)
+        self.element(x, lane, index * self.format.bits()).negated_if(negates)
     }
 
     fn sum(self, x: &mut Exec<'_, '_>, lane: u32, at: u32) -> Element {
@@ -100,8 +126,8 @@ fn encode(kind: Kind, Element { value, is_defined }: Element, clamps: bool) -> N
 
 fn dot(sum: FloatFormat, factor: FloatFormat) -> Option<Action> {
     per_lane(move |x, lane| {
-        let [a, b] = [0, 1].map(|index| Term::of(x, index, Kind::Real(factor)));
-        let c = Term::of(x, 2, Kind::Real(sum));
+        let [a, b] = [0, 1].map(|index| Term::of(x, index, Format::Plain(Kind::Real(factor))));
+        let c = Term::of(x, 2, Format::Plain(Kind::Real(sum)));
         let start = c.sum(x, lane, if sum.bits() == 16 && c.modifiers & SELECTS_HIGH != 0 { 16 } else { 0 });
         // A packed instruction picks each half of a factor.
         let is_packed = x.named(&["op_sel_hi"]).is_some();
@@ -113,7 +139,16 @@ fn dot(sum: FloatFormat, factor: FloatFormat) -> Option<Action> {
             });
             total.plus_product(left, right)
         });
-        x.set_raw(x.results[0], lane, 0, sum.bits(), encode(c.kind, total, x.field("clamp") != 0));
+        x.set_raw(x.results[0], lane, 0, sum.bits(), encode(Kind::Real(sum), total, x.field("clamp") != 0));
+    })
+}
+
+fn dot_of_bytes(factors: [Format; 2]) -> Option<Action> {
+    per_lane(move |x, lane| {
+        let ([a, b], sum) = ([0, 1].map(|index| Term::of(x, index, factors[index])), Kind::Real(FloatFormat::Single));
+        let start = Term::of(x, 2, Format::Plain(sum)).sum(x, lane, 0);
+        let total = (0..4).fold(start, |total, at| total.plus_product(a.factor(x, lane, at), b.factor(x, lane, at)));
+        x.set_raw(x.results[0], lane, 0, 32, encode(sum, total, false));
     })
 }
 
@@ -133,14 +168,14 @@ struct Product {
     side: u32,
     depth: u32,
     sum: Kind,
-    factor: Kind,
+    factors: [Format; 2],
     is_wmma: bool,
 }
 
 impl Product {
     fn rows(self, x: &Exec<'_, '_>) -> Ran<Rows> {
-        let is_whole =
-            x.capacity(Term::of(x, 0, self.factor).operand) * x.size() == self.side * self.depth * self.factor.bits();
+        let is_whole = x.capacity(Term::of(x, 0, self.factors[0]).operand) * x.size()
+            == self.side * self.depth * self.factors[0].bits();
         let is_plain = ["cbsz", "abid", "blgp"].into_iter().all(|name| x.field(name) == 0);
         match self.is_wmma {
             true if !x.has(condition::GFX12_UP) => Ok(Rows::Gfx11),
@@ -152,7 +187,7 @@ impl Product {
 
     /// The rows of the first factor, or the columns of the second.
     fn factor(self, x: &mut Exec<'_, '_>, index: usize, rows: Rows) -> Vec<Vec<Element>> {
-        let term = Term::of(x, index, self.factor);
+        let term = Term::of(x, index, self.factors[index]);
         let per_lane = if rows == Rows::Gfx11 { self.depth } else { self.depth * self.side / x.size() };
         let mut line = |line: u32| -> Vec<Element> {
             (0..self.depth).map(|at| term.factor(x, at / per_lane * self.side + line, at % per_lane)).collect()
@@ -163,7 +198,7 @@ impl Product {
     fn run(self, x: &mut Exec<'_, '_>) -> Ran {
         let rows = self.rows(x)?;
         let (left, right) = (self.factor(x, 0, rows), self.factor(x, 1, rows));
-        let (sum, groups, bits) = (Term::of(x, 2, self.sum), x.size() / self.side, self.sum.bits());
+        let (sum, groups, bits) = (Term::of(x, 2, Format::Plain(self.sum)), x.size() / self.side, self.sum.bits());
         let clamps = x.field("clamp") != 0;
         let is_high = bits == 16 && (x.field("is_high") != 0 || sum.modifiers & SELECTS_HIGH != 0);
         let (run, pitch, first) = match rows {
@@ -184,14 +219,15 @@ impl Product {
     }
 }
 
-/// From words such as `F32`, `16X16X16`, `F16`, of which the last two may be one.
+/// From words such as `F32`, `16X16X16`, `F16`, of which the last two may be one. 8-bit floats name both factors.
 fn product(is_wmma: bool, words: &[&str]) -> Option<Action> {
     let [sum, shape, rest @ ..] = words else { return None };
     let (extents, factor) = shape.split_at(shape.find(['F', 'B', 'I']).unwrap_or(shape.len()));
-    let factor = kind_called(if factor.is_empty() { rest.first()? } else { factor })?;
+    let first = Format::named(if factor.is_empty() { rest.first()? } else { factor })?;
+    let second = if let Format::Narrow(_) = first { Format::named(rest.get(1)?)? } else { first };
     let extents: Vec<u32> = extents.split('X').map(|extent| extent.parse().ok()).collect::<Option<_>>()?;
     let [side @ (16 | 32), _, depth] = extents[..] else { return None };
-    let product = Product { side, depth, sum: kind_called(sum)?, factor, is_wmma };
+    let product = Product { side, depth, sum: kind_called(sum)?, factors: [first, second], is_wmma };
     action(move |x| product.run(x))
 }
 
@@ -202,6 +238,7 @@ pub fn decode(name: &str) -> Option<Action> {
     match words[..] {
         ["WMMA", ref rest @ ..] => product(true, rest),
         ["MFMA", ref rest @ ..] => product(false, rest),
+        ["DOT4", "F32", a, b] => dot_of_bytes([Format::named(a)?, Format::named(b)?]),
         ["FDOT2"] | ["DOT2" | "DOT2C", "F32", "F16", ..] => dot(Single, Half),
         ["FDOT2" | "FDOT2C" | "DOT2" | "DOT2C", "F32", "BF16", ..] => dot(Single, BFloat),
         ["FDOT2" | "DOT2", "F16", "F16", ..] => dot(Half, Half),

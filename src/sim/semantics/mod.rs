@@ -27,6 +27,7 @@ mod memory;
 mod modes;
 mod moves;
 mod narrow_floats;
+mod narrow_formats;
 mod reals;
 mod rounding;
 mod shuffles;

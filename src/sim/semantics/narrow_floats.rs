@@ -1,52 +1,14 @@
-//! gfx950's scaled conversions to and from floats of 4, 6 and 8 bits, its stochastic rounding, and its random bits.
+//! Conversions to and from floats of 4, 6 and 8 bits, stochastic rounding, and gfx950's random bits.
 //!
-//! The formats are those of the OCP Microscaling specification. AMD's manual does not say how the random bits enter a
-//! stochastic rounding, nor what becomes of a value that a format cannot hold. Such results count as undefined.
+//! AMD's manual does not say how the random bits enter a stochastic rounding, nor what becomes of a value that a format
+//! cannot hold. Such results count as undefined.
 
+use super::narrow_formats::Narrow;
 use super::reals::Kind;
 use super::{Action, per_lane};
 use crate::mir::{FloatFormat, Operand};
 use crate::sim::exec::Exec;
 use crate::sim::number::{Num, mask};
-
-/// A sign, `exponent_bits` and `fraction_bits`, with denormals.
-#[derive(Clone, Copy)]
-struct Narrow {
-    exponent_bits: u32,
-    fraction_bits: u32,
-    /// The code of the largest finite magnitude.
-    largest: u64,
-}
-
-impl Narrow {
-    fn bits(self) -> u32 {
-        1 + self.exponent_bits + self.fraction_bits
-    }
-
-    fn magnitude(self, code: u64) -> f64 {
-        let (exponent, fraction) = ((code >> self.fraction_bits) as i32, code & mask(self.fraction_bits));
-        let significand = fraction | u64::from(exponent > 0) << self.fraction_bits;
-        libm::ldexp(
-            significand as f64,
-            exponent.max(1) - mask(self.exponent_bits - 1) as i32 - self.fraction_bits as i32,
-        )
-    }
-
-    /// `None` for an infinity or a NaN.
-    fn decode(self, code: u64) -> Option<f64> {
-        let (size, sign) = (code & mask(self.bits() - 1), if code >> (self.bits() - 1) == 0 { 1.0 } else { -1.0 });
-        (size <= self.largest).then(|| self.magnitude(size) * sign)
-    }
-
-    /// To nearest, with ties to even. `None` beyond the largest value.
-    fn encode(self, value: f64) -> Option<u64> {
-        let above = (0..=self.largest).find(|code| self.magnitude(*code) >= value.abs())?;
-        let below = above.saturating_sub(1);
-        let middle = (self.magnitude(below) + self.magnitude(above)) / 2.0;
-        let goes_down = value.abs() < middle || (value.abs() == middle && below % 2 == 0);
-        Some(if goes_down { below } else { above } | u64::from(value.is_sign_negative()) << (self.bits() - 1))
-    }
-}
 
 #[derive(Clone, Copy)]
 enum Element {
@@ -56,19 +18,16 @@ enum Element {
 
 impl Element {
     fn named(name: &str) -> Option<Element> {
-        let narrow =
-            |exponent_bits, fraction_bits, largest| Element::Narrow(Narrow { exponent_bits, fraction_bits, largest });
         Some(match name {
-            "fp8" => narrow(4, 3, 0x7e),
-            "bf8" => narrow(5, 2, 0x7b),
-            "fp6" => narrow(2, 3, 0x1f),
-            "bf6" => narrow(3, 2, 0x1f),
-            "fp4" => narrow(2, 1, 0x7),
             "f32" => Element::Wide(FloatFormat::Single),
             "f16" => Element::Wide(FloatFormat::Half),
             "bf16" => Element::Wide(FloatFormat::BFloat),
-            _ => return None,
+            _ => Element::Narrow(Narrow::named(name)?),
         })
+    }
+
+    fn on_gpu(self, x: &Exec<'_, '_>) -> Element {
+        if let Element::Narrow(format) = self { Element::Narrow(format.on_gpu(x)) } else { self }
     }
 
     fn bits(self) -> u32 {
@@ -124,7 +83,7 @@ impl Conversion {
         let (is_scaled, is_stochastic) = (has("scalef32"), has("sr"));
         let count = if has("pk32") || has("2xpk16") { 32 } else { 1 + u32::from(has("pk")) };
         let is_interleaved = has("2xpk16") || (has("pk") && from.bits() == 32 && !is_stochastic);
-        (is_scaled || (is_stochastic && to.bits() == 16)).then_some(Conversion {
+        (is_scaled || (is_stochastic && to.bits() == 16) || from.bits() == 8 || to.bits() == 8).then_some(Conversion {
             from,
             to,
             count,
@@ -134,7 +93,31 @@ impl Conversion {
         })
     }
 
+    /// Those of an unscaled conversion of 8-bit floats, which picks a part of only one side.
+    fn unscaled_operands(self, x: &Exec<'_, '_>) -> Option<Operands> {
+        const SDWA_DWORD: i64 = 6;
+        let (first, unpacks) = (x.named(&["a", "src0"])?, self.from.bits() == 8);
+        let op_sel = |modifiers, bit: u32| x.field(modifiers) >> bit & 1;
+        let in_modifiers = match (unpacks, self.count) {
+            (true, _) => op_sel("src0_modifiers", 2),
+            (false, 1) => op_sel("src0_modifiers", 3) << 1 | op_sel("src2_modifiers", 2),
+            (false, _) => op_sel("src0_modifiers", 3),
+        };
+        let named = x.field("byte") | x.field("byte_sel") | x.field("is_high") & 1 | (x.field("src0_sel") % SDWA_DWORD);
+        let part = (in_modifiers | named) as u32 % (4 / self.count);
+        Some(Operands {
+            sources: [first, x.named(&["b", "src1"]).unwrap_or(first)],
+            scale: None,
+            old: x.named(&["old", "vdst_in", "src2"]),
+            from_part: if unpacks { part } else { 0 },
+            to_part: if unpacks { 0 } else { part },
+        })
+    }
+
     fn operands(self, x: &Exec<'_, '_>) -> Option<Operands> {
+        if !self.is_scaled && self.to.bits() != 16 {
+            return self.unscaled_operands(x);
+        }
         let Some(first) = x.named(&["src0"]) else {
             let (first, flag) = (x.named(&["a"])?, |name| x.field(name) as u32 & 1);
             return Some(Operands {
@@ -180,7 +163,9 @@ impl Conversion {
                 let (source, index) = if self.is_interleaved { (index % 2, index / 2) } else { (0, index) };
                 let code =
                     x.raw(sources[source as usize], lane, (from_part * self.count + index) * from_bits, from_bits);
-                self.convert(code, scale)
+                let modifiers = x.field(["src0_modifiers", "src1_modifiers"][source as usize]) as u64;
+                let [negates, clears_sign] = [0, 1].map(|bit| (modifiers >> bit & u64::from(from_bits == 32)) << 31);
+                self.convert(Num { value: code.value & !clears_sign ^ negates, ..code }, scale)
             })
             .collect();
         if let Some(old) = old {
@@ -195,7 +180,8 @@ impl Conversion {
 
 pub fn decode(name: &str) -> Option<Action> {
     let name = name.trim_start_matches("llvm.amdgcn.").trim_start_matches("V_").to_lowercase().replace('_', ".");
-    let name = name.trim_end_matches(".e64").trim_end_matches(".e32");
+    let forms = [".e64", ".e32", ".sdwa", ".op.sel", ".fake16", ".gfx12"];
+    let name = forms.iter().fold(&*name, |name, form| name.trim_end_matches(form));
     if name == "prng.b32" {
         return per_lane(|x, lane| {
             let state = x.part(&["a", "src0"], lane, 0, 32);
@@ -204,5 +190,7 @@ pub fn decode(name: &str) -> Option<Action> {
         });
     }
     let conversion = Conversion::named(name.strip_prefix("cvt.")?)?;
-    per_lane(move |x, lane| conversion.run(x, lane))
+    per_lane(move |x, lane| {
+        Conversion { from: conversion.from.on_gpu(x), to: conversion.to.on_gpu(x), ..conversion }.run(x, lane)
+    })
 }

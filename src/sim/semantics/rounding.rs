@@ -1,7 +1,7 @@
 //! Rounding in a chosen direction, and in two steps without a second error.
 
 use rustc_apfloat::ieee::Double;
-use rustc_apfloat::{Float, Round, Status};
+use rustc_apfloat::{Float, Round, Status, StatusAnd};
 
 use crate::mir::FloatFormat;
 use crate::sim::mode::Direction;
@@ -42,14 +42,21 @@ pub fn directed(name: &str, [a, b, c]: [f64; 3], direction: Direction) -> Option
     Some(f64::from_bits(result.value.to_bits() as u64))
 }
 
-/// `a * b + c`, with the last bit set if anything was lost. A narrower format rounds that as it would the exact value.
-pub fn fma_to_odd([a, b, c]: [f64; 3]) -> f64 {
-    let result = exact(a).mul_add_r(exact(b), exact(c), Round::TowardZero);
-    f64::from_bits(result.value.to_bits() as u64 | u64::from(result.status.contains(Status::INEXACT)))
+/// A result that was rounded toward zero, with the last bit set if anything was lost. A narrower format rounds that as
+/// it would the exact value.
+pub fn to_odd<F: Float>(result: StatusAnd<F>) -> F {
+    F::from_bits(result.value.to_bits() | u128::from(result.status.contains(Status::INEXACT)))
 }
 
-/// The same for an integer.
-pub fn integer_to_odd(value: i128) -> f64 {
-    let result = Double::from_i128_r(value, Round::TowardZero);
-    f64::from_bits(result.value.to_bits() as u64 | u64::from(result.status.contains(Status::INEXACT)))
+pub fn fma_to_odd([a, b, c]: [f64; 3]) -> f64 {
+    f64::from_bits(to_odd(exact(a).mul_add_r(exact(b), exact(c), Round::TowardZero)).to_bits() as u64)
+}
+
+/// An `f64` that `format` rounds as it would the integer.
+pub fn integer_for(format: FloatFormat, magnitude: u128) -> f64 {
+    let rounded: Double = match format {
+        FloatFormat::Double => Double::from_u128(magnitude).value,
+        _ => to_odd(Double::from_u128_r(magnitude, Round::TowardZero)),
+    };
+    f64::from_bits(rounded.to_bits() as u64)
 }
