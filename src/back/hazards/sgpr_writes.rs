@@ -9,7 +9,7 @@ use crate::engine::{Context, Log, MirBuilder, Refusal};
 use crate::mir::{Function, InstId, Operand};
 use crate::tables::builtin::constant::{SA_SDST, VA_SDST, VA_VCC};
 use crate::tables::builtin::{condition, op, set};
-use crate::tables::{Sets, Tables};
+use crate::tables::{RegFile, Sets, Tables};
 
 /// A bit for each slot of `Slots::DATA_SGPRS`.
 type Sgprs = u128;
@@ -88,6 +88,10 @@ fn sgprs_of(operand: &Operand) -> Option<(u64, Sgprs)> {
     Some((1 << (slots.start / 2), sgprs))
 }
 
+fn is_ttmp(operand: &Operand) -> bool {
+    operand.phys().is_some_and(|reg| reg.file == RegFile::Ttmp)
+}
+
 impl Walk {
     /// The fields of `s_wait_alu` that must be zero before the instruction.
     #[inline]
@@ -106,6 +110,10 @@ impl Walk {
             } else {
                 for (pair, sgprs) in operands.iter().filter(|operand| !operand.is_def()).filter_map(sgprs_of) {
                     fields |= self.read(pair, sgprs, is_vector);
+                }
+                // LLVM takes a read of a `ttmp` for one of `s0`. Its wait is rare and harmless, and lets it judge our code.
+                if self.state.scalar_writes & 1 != 0 && operands.iter().any(is_ttmp) {
+                    fields |= SA_SDST;
                 }
             }
             self.complete(fields);

@@ -229,6 +229,16 @@ fn gfx9_refreshes_the_flag_of_vcc_and_moves_the_amount_of_a_shift() {
 }
 
 #[test]
+fn a_read_of_a_ttmp_waits_as_in_llc() {
+    let (exposes, read) = ("$vgpr0 = V_MOV_B32_e32 $sgpr0, implicit $exec", "$sgpr4 = S_MOV_B32 $ttmp9");
+    let cases = [
+        &*format!("{exposes}; $sgpr0 = S_MOV_B32 1; +S_WAITCNT_DEPCTR 65534; {read}"),
+        &format!("{exposes}; $sgpr1 = S_MOV_B32 1; {read}"),
+    ];
+    check_pass("amdgpu-wait-sgpr-hazards", "gfx1201", &cases);
+}
+
+#[test]
 fn a_wait_after_getpc_moves_the_symbols() {
     let sum =
         |offset| format!("$sgpr0 = S_ADD_U32 $sgpr0, target-flags(amdgpu-rel32-lo) @f0 + {offset}, implicit-def $scc");
