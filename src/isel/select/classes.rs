@@ -29,7 +29,7 @@ impl Narrowings {
         let key = has | u64::from(declared.0);
         let known = &mut self.0[(key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58) as usize];
         if known.0 != key {
-            *known = (key, narrowed(target, reg, target.class(declared)));
+            *known = (key, narrowed(target, reg, declared));
         }
         known.1
     }
@@ -51,13 +51,15 @@ fn default_class(cx: &mut Rewriter<'_>, reg: VReg) {
     }
 }
 
-/// The class of `reg` once it is within `wanted`; none if it cannot be.
+/// The class of `reg` once it is within `declared`; none if it cannot be.
 #[inline(never)]
-fn narrowed(target: &Subtarget<'_>, &RegInfo { class, bank, ty, .. }: &RegInfo, wanted: ClassId) -> ClassId {
+fn narrowed(target: &Subtarget<'_>, &RegInfo { class, bank, ty, .. }: &RegInfo, declared: ClassId) -> ClassId {
+    let wanted = target.class(declared);
     let bits = u32::from(target.tables[wanted].bits);
     let widest = match bank {
         _ if class != ClassId::NONE => class,
-        Bank::Vcc => target.class_of(Bank::Sgpr, Ty::scalar(target.wave_size())),
+        Bank::Vcc if declared == class::LANE_MASK => wanted,
+        Bank::Vcc => target.class_of(bank, ty),
         _ if ty.dwords() == bits.div_ceil(32) => target.class_of(bank, Ty::scalar(bits)),
         _ => ClassId::NONE,
     };

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::sequences::copy_part;
 use crate::engine::{Build, Rewriter, Site};
 use crate::isel::amdgpu::image::{HALF_COORDINATES, HALF_GRADIENTS, Image};
-use crate::mir::{InstId, Operand, VReg, ops};
+use crate::mir::{InstId, Operand, RegFlags, VReg, ops};
 use crate::tables::builtin::{class, constant, op, operand, property, setting};
 use crate::tables::{Opcode, OperandName, Role, SubReg, Ty};
 
@@ -153,6 +153,12 @@ pub fn image_instruction(cx: &mut Rewriter<'_>) -> Option<()> {
     cx.submit(inst);
     if let Some((result, loaded)) = access.result.zip(loaded) {
         copy_part(cx, result, loaded, 0);
+        // A compare-and-swap returns its value in the first half of its data, and llc says that the rest ends here.
+        if access.image.is(property::ATOMIC) && cx.ty(result).dwords() < cx.ty(loaded).dwords() {
+            let copy = cx.f.def_of(result)?;
+            let half = cx.f.inputs(copy)[0].with_flags(RegFlags::KILLED);
+            cx.f.set_operand(copy, 1, half);
+        }
     }
     Some(())
 }

@@ -45,7 +45,8 @@ foreach name = ["ADD", "SUB", "SUBREV"] in {
 }
 foreach name = ["ADDC", "SUBB", "SUBBREV"] in
   def V_#name#_U32_e64
-      : Valu<(outs vgpr_32:$vdst, LaneMask:$sdst), (ins vs_32:$src0, vs_32:$src1, LaneMaskNotExec:$src2, Opt:$clamp)>;
+      : Valu<(outs vgpr_32:$vdst, LaneMaskNotExec:$sdst),
+             (ins vs_32:$src0, vs_32:$src1, LaneMaskNotExec:$src2, Opt:$clamp)>;
 def V_CNDMASK_B32_e64 : VopModifiers<vgpr_32, [vs_32, vs_32], (ins LaneMaskNotExec:$src2)>;
 foreach test = ["EQ", "NE", "GT", "GE", "LT", "LE"] in
   foreach sign = ["U", "I"] in {
