@@ -5,7 +5,10 @@ use rayon::prelude::*;
 use wavesel::{CheckOptions, Error};
 
 use crate::random::mutate;
-use crate::support::{ADD, Random, SAXPY, assert_contains, cases, golden_files, selector, selector_with, wavesel};
+use crate::support::{
+    ADD, Random, SAXPY, assert_all_survive, assert_contains, cases, golden_files, selector, selector_with, survives,
+    wavesel,
+};
 
 #[test]
 fn each_mistake_is_located() {
@@ -97,18 +100,15 @@ fn fuzzed_mir() {
         let mut random = Random(seed);
         let (text, selector) =
             (mutate(&seeds[random.below(seeds.len())], &mut random), &selectors[random.below(selectors.len())]);
-        let outcome = std::panic::catch_unwind(|| {
+        let run = || {
             let functions =
                 if seed.is_multiple_of(16) { selector.read("fuzz", &text).unwrap_or_default() } else { Vec::new() };
             functions.iter().for_each(|function| _ = selector.check(function, &brief));
             selector.process("fuzz", &text).map_err(|error| error.to_string()).is_ok()
-        });
-        outcome.map_err(|_| format!("seed {seed}:\n{text}"))
+        };
+        survives(run, || format!("seed {seed}:\n{text}"))
     };
-    let outcomes: Vec<Result<bool, String>> = (0..cases(10_000)).into_par_iter().map(attempt).collect();
-    let crashes: Vec<&str> = outcomes.iter().filter_map(|outcome| outcome.as_ref().err().map(String::as_str)).collect();
-    assert!(crashes.is_empty(), "{} crashes, first {}", crashes.len(), crashes[0]);
-    assert!(outcomes.contains(&Ok(true)) && outcomes.contains(&Ok(false)));
+    assert_all_survive((0..cases(10_000)).into_par_iter().map(attempt).collect());
 }
 
 #[test]

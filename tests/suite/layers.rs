@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 fn sources(path: &Path) -> Vec<PathBuf> {
     match std::fs::read_dir(path) {
         Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
-        Err(_) => Vec::from_iter((!path.ends_with("tests.rs")).then(|| path.to_owned())),
+        Err(_) if path.extension() != Some("rs".as_ref()) || path.ends_with("tests.rs") => Vec::new(),
+        Err(_) => vec![path.to_owned()],
     }
 }
 

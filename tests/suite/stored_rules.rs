@@ -98,7 +98,8 @@ fn the_edits_in_a_copy_of_the_first_releases_rules_take_effect() {
 
 #[test]
 fn an_edit_of_words_that_this_release_has_changed_too_is_named() {
-    let ran = with_first_release("gfx900", &[("amdgpu/gpus.td", "def gfx1150 : Like<gfx1101", "def gfx1150 : Like<gfx1100")]);
+    let ran =
+        with_first_release("gfx900", &[("amdgpu/gpus.td", "def gfx1150 : Like<gfx1101", "def gfx1150 : Like<gfx1100")]);
     assert_eq!(ran.status, Some(1));
     assert_contains(&ran.err, "amdgpu/gpus.td:83:1: this is an edit of release 0.1.0's file");
 }

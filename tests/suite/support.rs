@@ -78,3 +78,18 @@ pub fn wavesel(arguments: &[&str], input: &str) -> Ran {
 pub fn assert_contains(text: &str, part: &str) {
     assert!(text.contains(part), "expected `{part}` in:\n{text}");
 }
+
+/// Whether `run` accepts a damaged input, or if it panics, what `describe` says of the input.
+pub fn survives(run: impl FnOnce() -> bool + std::panic::UnwindSafe, describe: impl FnOnce() -> String) -> Survival {
+    std::panic::catch_unwind(run).map_err(|_| describe())
+}
+
+pub type Survival = Result<bool, String>;
+
+/// Some inputs must be accepted and some refused, or the damage tests little.
+#[track_caller]
+pub fn assert_all_survive(outcomes: Vec<Survival>) {
+    let crashes = Vec::from_iter(outcomes.iter().filter_map(|outcome| outcome.as_ref().err()));
+    assert!(crashes.is_empty(), "{} crashes, first {}", crashes.len(), crashes[0]);
+    assert!(outcomes.contains(&Ok(true)) && outcomes.contains(&Ok(false)));
+}

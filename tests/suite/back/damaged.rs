@@ -4,7 +4,9 @@ use rayon::prelude::*;
 use wavesel::{FileType, Pass};
 
 use crate::random::mutate;
-use crate::support::{Random, assert_contains, cases, selector, selector_with, texts_under};
+use crate::support::{
+    Random, assert_all_survive, assert_contains, cases, selector, selector_with, survives, texts_under,
+};
 
 const GPUS: [&str; 5] = ["gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1201"];
 const FILE_TYPES: [FileType; 3] = [FileType::Assembly, FileType::Object, FileType::Loadable];
@@ -30,13 +32,12 @@ fn assert_no_crash(count: u64, attempt: impl Fn(&str, &str, &mut Random) -> Opti
         let (text, passes) = attempt(&corpus[module], gpu, &mut random)?;
         let first = passes[0].name();
         let selector = selector_with(gpu, |options| (options.passes, options.verify) = (passes, false));
-        let outcome = std::panic::catch_unwind(|| selector.compile("fuzz", &text, file_type).is_ok());
-        Some(outcome.map_err(|_| format!("seed {seed}, on {gpu} from {first}:\n{text}")))
+        Some(survives(
+            || selector.compile("fuzz", &text, file_type).is_ok(),
+            || format!("seed {seed}, on {gpu} from {first}:\n{text}"),
+        ))
     };
-    let outcomes: Vec<Result<bool, String>> = (0..count).into_par_iter().filter_map(compile).collect();
-    let crashes = Vec::from_iter(outcomes.iter().filter_map(|outcome| outcome.as_ref().err()));
-    assert!(crashes.is_empty(), "{} crashes, first {}", crashes.len(), crashes[0]);
-    assert!(outcomes.contains(&Ok(true)) && outcomes.contains(&Ok(false)));
+    assert_all_survive((0..count).into_par_iter().filter_map(compile).collect());
 }
 
 #[test]

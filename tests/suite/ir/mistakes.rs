@@ -6,7 +6,9 @@ use wavesel::{Error, SourceError};
 
 use super::{TOUR, kernel, values};
 use crate::random::mutate;
-use crate::support::{Random, assert_contains, cases, llvm_tool, run, selector, selector_with, wavesel};
+use crate::support::{
+    Random, assert_all_survive, assert_contains, cases, llvm_tool, run, selector, selector_with, survives, wavesel,
+};
 
 /// Each with a `§` at the place of its error.
 const IN_BODIES: [(&str, &str); 33] = [
@@ -162,11 +164,7 @@ fn fuzzed_ir() {
         let mut random = Random(seed);
         let (text, selector) =
             (mutate(&seeds[random.below(seeds.len())], &mut random), &selectors[random.below(selectors.len())]);
-        std::panic::catch_unwind(|| selector.process("fuzz", &text).is_ok())
-            .map_err(|_| format!("seed {seed}:\n{text}"))
+        survives(|| selector.process("fuzz", &text).is_ok(), || format!("seed {seed}:\n{text}"))
     };
-    let outcomes: Vec<Result<bool, String>> = (0..cases(2000)).into_par_iter().map(attempt).collect();
-    let crashes: Vec<&String> = outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).collect();
-    assert!(crashes.is_empty(), "{} crashes, first {}", crashes.len(), crashes[0]);
-    assert!(outcomes.contains(&Ok(true)) && outcomes.contains(&Ok(false)));
+    assert_all_survive((0..cases(2000)).into_par_iter().map(attempt).collect());
 }
