@@ -19,14 +19,18 @@ impl Liveness {
     pub fn new(cfg: &Cfg, defined_in: &[Rank], uses: &[(u32, Rank)]) -> Option<Liveness> {
         let users = Groups::new(defined_in.len(), uses);
         let mut last_seen = vec![u32::MAX; cfg.order.len()];
-        let (mut live_in, mut pending): (Vec<(Rank, u32)>, Vec<Rank>) = Default::default();
+        let mut live_in: Vec<(Rank, u32)> = Vec::with_capacity(2 * uses.len());
         for (value, &home) in (0..).zip(defined_in) {
-            pending.extend_from_slice(users.of(value));
-            while let Some(block) = pending.pop() {
-                if block != home && std::mem::replace(&mut last_seen[block as usize], value) != value {
-                    live_in.push((block, value));
-                    pending.extend_from_slice(cfg.predecessors.of(block));
+            // The blocks that have been found serve as the worklist.
+            let (mut next, mut blocks) = (live_in.len(), users.of(value));
+            loop {
+                for &block in blocks {
+                    if block != home && std::mem::replace(&mut last_seen[block as usize], value) != value {
+                        live_in.push((block, value));
+                    }
                 }
+                let Some(&(block, _)) = live_in.get(next) else { break };
+                (next, blocks) = (next + 1, cfg.predecessors.of(block));
             }
             if live_in.len() > MOST_LIVE_INS {
                 return None;

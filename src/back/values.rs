@@ -212,10 +212,9 @@ impl Values {
     /// One dword of a register operand; undefined beyond its end.
     #[inline]
     pub fn dword_of(&self, function: &Function, tables: &Tables, operand: Operand, index: usize) -> Dword {
-        let Operand::Reg { reg, part, flags, .. } = operand else { return Dword::default() };
+        let Operand::Reg { reg, part, .. } = operand else { return Dword::default() };
         let at = index + (part.offset() / 32) as usize;
-        let is_undefined_use = flags.contains(RegFlags::UNDEF) && !flags.contains(RegFlags::DEF);
-        if is_undefined_use || at * 32 >= usize::from(tables[function[reg].class].bits) {
+        if operand.is_undefined_use() || at * 32 >= usize::from(tables[function[reg].class].bits) {
             return Dword::default();
         }
         let dword = self.dwords[self.first[reg.index()] as usize + at];

@@ -179,13 +179,13 @@ impl<'a> MirBuilder<'a> {
     pub(super) fn finish(&mut self, opcode: Opcode, def: &OpcodeDef, first: usize, results: usize) -> Inst {
         let is = |any| def.properties.intersects(any);
         let condition = if is(property::SETS_CONDITION) { RegFlags::DEF } else { RegFlags::DEF | RegFlags::DEAD };
-        self.f.operands.extend(def.implicits.of(&self.tables.implicits).iter().map(|implicit| {
+        for implicit in def.implicits.of(&self.tables.implicits) {
             let (reg, flags) = match implicit.get() {
                 Implicit::Use(reg) => (reg, RegFlags::empty()),
                 Implicit::Def(reg) => (reg, if reg == PhysReg::SCC { condition } else { RegFlags::DEF }),
             };
-            Operand::Phys { reg, flags: flags | RegFlags::IMPLICIT, tied: 0 }
-        }));
+            self.f.operands.push(Operand::Phys { reg, flags: flags | RegFlags::IMPLICIT, tied: 0 });
+        }
         let inherited = if is(property::FLOAT) { Flags::FAST_MATH | Flags::NO_FP_EXCEPT } else { Flags::empty() };
         let flags = match def.form() {
             Form::Machine if is(property::RAISES_EXCEPTIONS) => {

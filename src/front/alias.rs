@@ -127,30 +127,28 @@ pub struct Aliases<'a> {
 impl<'a> Aliases<'a> {
     pub fn new(function: &Function, target: &'a Subtarget<'a>, cfg: &Cfg) -> Aliases<'a> {
         let mut aliases = Aliases { target, pointees: vec![0; function.regs.len()], variables: 0, escaped: 0 };
-        let insts = || cfg.order.iter().flat_map(|block| function[*block].insts.iter().copied());
         let mut bits = FxHashMap::default();
-        let mut derived = Vec::new();
-        for inst in insts() {
-            let results = function.results(inst).iter().filter_map(|result| result.reg());
-            for result in results.filter(|result| function[*result].ty.space().is_some()) {
-                if passes_pointer_on(function, inst) {
-                    derived.push(result);
-                } else {
-                    aliases.pointees[result.index()] = aliases.root(function, inst, &mut bits);
+        let (mut derived, mut handed_on) = (Vec::new(), Vec::new());
+        for &inst in cfg.order.iter().flat_map(|block| &function[*block].insts) {
+            let derives = passes_pointer_on(function, inst);
+            for (position, operand) in function.all_operands(inst).iter().enumerate() {
+                let Some(reg) = operand.reg().filter(|reg| function[*reg].ty.space().is_some()) else { continue };
+                match operand.used_reg() {
+                    None if !operand.is_def() => {}
+                    None if derives => derived.push(reg),
+                    None => aliases.pointees[reg.index()] = aliases.root(function, inst, &mut bits),
+                    Some(_) if derives || function[inst].opcode == op::G_ICMP => {}
+                    Some(_) if address_position(function, target, inst) == Some(position) => {}
+                    Some(_) => handed_on.push(function.resolve(reg)),
                 }
             }
         }
         if !(0..MAX_ROUNDS).any(|_| aliases.propagate(function, &derived)) {
             aliases.pointees.fill(Objects::MAX);
+            aliases.escaped = Objects::MAX;
         }
-        for inst in insts().filter(|inst| !passes_pointer_on(function, *inst) && function[*inst].opcode != op::G_ICMP) {
-            let address = address_position(function, target, inst);
-            for (position, operand) in function.all_operands(inst).iter().enumerate() {
-                if let Some(reg) = operand.used_reg().filter(|_| Some(position) != address) {
-                    aliases.escaped |= aliases.pointees[function.resolve(reg).index()];
-                }
-            }
-        }
+        aliases.escaped =
+            handed_on.iter().fold(aliases.escaped, |escaped, reg| escaped | aliases.pointees[reg.index()]);
         aliases
     }
 
@@ -207,11 +205,18 @@ impl<'a> Aliases<'a> {
         Locations::new(function[pointer].ty, self.widened(objects), self.target)
     }
 
+    #[inline]
     pub fn effects(&self, function: &Function, inst: InstId) -> Effects {
-        let is = |any| self.target.tables.is(function[inst].opcode, any);
-        if !is(property::MAY_LOAD | property::MAY_STORE | property::SIDE_EFFECTS) {
-            return Effects::default();
+        let any = property::MAY_LOAD | property::MAY_STORE | property::SIDE_EFFECTS;
+        if self.target.tables.is(function[inst].opcode, any) {
+            self.effects_of_access(function, inst)
+        } else {
+            Effects::default()
         }
+    }
+
+    fn effects_of_access(&self, function: &Function, inst: InstId) -> Effects {
+        let is = |any| self.target.tables.is(function[inst].opcode, any);
         let memory = function.memory_of(inst);
         let synchronizes = memory.iter().any(|memory| !memory.is_simple());
         let through = |index| input(function, inst, index).map_or(Locations::ALL, |reg| self.locations(function, reg));

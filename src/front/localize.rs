@@ -3,7 +3,7 @@
 //! One instruction makes such a value again, which costs less than a register for the whole function.
 
 use crate::engine::{Build, Context, Log, MirBuilder, remove_dead};
-use crate::mir::{BlockId, Function, InstId, VReg, ops};
+use crate::mir::{BlockId, Function, InstId, Operand, VReg, ops};
 use crate::tables::builtin::{op, property};
 
 #[derive(Clone, Copy)]
@@ -64,18 +64,24 @@ pub fn run(function: &mut Function, Context { target, .. }: Context<'_>, _: &mut
 
 impl Localizer<'_> {
     fn localize_all(&mut self, inst: InstId) {
-        (0..self.builder.f.all_operands(inst).len()).for_each(|position| self.localize(inst, position));
+        for (position, at) in self.builder.f[inst].operands.range().enumerate() {
+            if self.constant_in(self.builder.f.operands[at]).is_some() {
+                self.localize(inst, position);
+            }
+        }
+    }
+
+    #[inline]
+    fn constant_in(&self, operand: Operand) -> Option<VReg> {
+        let MirBuilder { f: function, tables, .. } = &self.builder;
+        let reg = function.resolve(operand.used_reg()?);
+        tables.is(function[reg].def_opcode, property::REMATERIALIZABLE).then_some(reg)
     }
 
     fn localize(&mut self, inst: InstId, position: usize) {
+        let Some(reg) = self.constant_in(self.builder.f.all_operands(inst)[position]) else { return };
         let builder = &mut self.builder;
-        let Some(reg) = builder.f.all_operands(inst)[position].used_reg().map(|reg| builder.f.resolve(reg)) else {
-            return;
-        };
         let info = builder.f[reg];
-        if !builder.target.tables.is(info.def_opcode, property::REMATERIALIZABLE) {
-            return;
-        }
         let copy = self.copies[reg.index()].filter(|copy| copy.block == builder.block).unwrap_or_else(|| {
             let inputs = builder.f.inputs(info.def).first().copied();
             let copy = builder.f.new_reg(info.ty);

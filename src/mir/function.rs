@@ -184,6 +184,13 @@ impl Function {
         Function { name: self.name.clone(), info, progress, refused: self.refused.clone(), ..Function::default() }
     }
 
+    /// Makes room for this many more instructions. Growing by steps would copy them, and touch twice the pages.
+    pub(crate) fn reserve(&mut self, insts: usize) {
+        self.insts.reserve(insts);
+        self.regs.reserve(2 * insts);
+        self.operands.reserve(8 * insts);
+    }
+
     pub(crate) fn add_text(&mut self, text: &str) -> TextId {
         if text.is_empty() {
             return TextId::NONE;
@@ -316,15 +323,18 @@ impl Function {
     pub(crate) fn push_inputs(&mut self, inputs: impl Iterator<Item = Operand>) {
         const STALE: RegFlags = RegFlags::KILLED.union(RegFlags::DEF);
         let regs = &mut self.regs[..];
-        self.operands.extend(inputs.map(|input| match input {
-            Operand::Reg { reg, part, flags, tied } => {
-                let reg = follow_aliases(regs, reg);
-                regs[reg.index()].uses += u32::from(!flags.contains(RegFlags::DEBUG));
-                Operand::Reg { reg, part, flags: flags - STALE, tied }
+        for mut input in inputs {
+            match &mut input {
+                Operand::Reg { reg, flags, .. } => {
+                    *reg = follow_aliases(regs, *reg);
+                    regs[reg.index()].uses += u32::from(!flags.contains(RegFlags::DEBUG));
+                    *flags -= STALE;
+                }
+                Operand::Phys { flags, .. } => *flags -= STALE,
+                _ => {}
             }
-            Operand::Phys { reg, flags, tied } => Operand::Phys { reg, flags: flags - STALE, tied },
-            other => other,
-        }));
+            self.operands.push(input);
+        }
     }
 
     #[inline(never)]

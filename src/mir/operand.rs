@@ -168,6 +168,11 @@ impl Operand {
         self.flags().contains(RegFlags::DEF)
     }
 
+    /// Whether any value will do. On a definition, `undef` speaks only of the register's other parts.
+    pub fn is_undefined_use(self) -> bool {
+        self.flags() & (RegFlags::UNDEF | RegFlags::DEF) == RegFlags::UNDEF
+    }
+
     /// The virtual register whose value the instruction needs.
     pub fn used_reg(self) -> Option<VReg> {
         self.reg().filter(|_| !self.flags().intersects(RegFlags::DEF | RegFlags::DEBUG))

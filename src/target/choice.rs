@@ -27,8 +27,11 @@ pub struct TargetChoice {
 
 #[derive(Clone, Debug)]
 pub struct Derivation {
+    /// The GPU's features and the circumstances.
     given: Conditions,
-    /// With all that follows.
+    /// The function's own list.
+    features: String,
+    /// With the lists of features, and all that follows.
     holds: Conditions,
 }
 
@@ -144,13 +147,17 @@ impl TargetChoice {
         ] {
             given.set(circumstance, holds);
         }
-        // A newer producer may write features that LLVM 22 lacks, so unknown ones pass in a function's own list.
         let own = info.attributes.features();
-        for (name, is_on) in feature_requests(own).chain(feature_requests(&self.features)) {
-            tables.features_spelled(name).for_each(|feature| given.set(feature, is_on));
-        }
-        let derive = || Derivation { given: given.clone(), holds: given.clone().with_derived(tables) };
-        let known = self.derivations.iter().map(|slot| slot.get_or_init(derive)).find(|known| known.given == given);
+        let derive = || {
+            let mut holds = given.clone();
+            // A newer producer may write features that LLVM 22 lacks, so unknown ones pass in a function's own list.
+            for (name, is_on) in feature_requests(own).chain(feature_requests(&self.features)) {
+                tables.features_spelled(name).for_each(|feature| holds.set(feature, is_on));
+            }
+            Derivation { given: given.clone(), features: own.to_owned(), holds: holds.with_derived(tables) }
+        };
+        let mut derivations = self.derivations.iter().map(|slot| slot.get_or_init(derive));
+        let known = derivations.find(|known| known.given == given && known.features == own);
         let holds = known.map_or_else(|| derive().holds, |known| known.holds.clone());
         Ok(Subtarget::new(tables, tables.name(gpu.name), holds))
     }

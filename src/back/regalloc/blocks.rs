@@ -29,12 +29,8 @@ impl Scan<'_> {
         if skipped_from.is_none() {
             self.inherit_registers(from, block, is_header);
         }
-        for register in self.held.iter() {
-            let value = self.holders[register as usize];
-            if !self.ranges.is_live_in(block, value) {
-                self.retire(value);
-            }
-        }
+        let live: RegisterSet = self.own_live_ins().filter_map(|value| self.register_of(value)).collect();
+        (self.held - live).iter().for_each(|register| self.retire(self.holders[register as usize]));
         let mut homeless = Phis::new();
         for phi in self.live_phis(block) {
             match self.home_of(phi) {

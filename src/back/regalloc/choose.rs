@@ -130,17 +130,13 @@ impl Scan<'_> {
     fn join_tuple(&mut self, request: &Request, member: Member, free: RegisterSet) -> Option<Register> {
         let tuple = self.code.slots[member.slot as usize];
         let (own, len) = (u32::from(member.index), u32::from(tuple.len));
-        let suits = |first: &Register| {
-            first.is_multiple_of(tuple.align.into())
-                && request.with_value_in(first + own).is_some()
-                && self.limits.general.contains_run(*first, len)
-        };
+        let suitable =
+            self.limits.general.starts(len, tuple.align.into()) & request.starts.moved_down(own - request.index);
         let members = || (0..).zip(self.code.values_of(&tuple)).filter(|(_, value)| value.is_defined());
         let anchored =
             |(index, value): (u32, &Value)| self.register_of(*value).or(self.webs.register(*value))?.checked_sub(index);
-        let fresh =
-            || self.lowest(free.starts(len, tuple.align.into()).iter().filter(suits).collect(), len, request.until);
-        let first = members().filter_map(anchored).find(suits).or_else(fresh)?;
+        let fresh = || self.lowest(free.starts(len, 1) & suitable, len, request.until);
+        let first = members().filter_map(anchored).find(|first| suitable.contains(*first)).or_else(fresh)?;
         for (register, dword) in (first..).zip(tuple.dwords()) {
             let value = self.code.dwords[dword];
             if value.is_defined() && self.register_of(value).is_none() {

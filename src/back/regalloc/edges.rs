@@ -25,6 +25,7 @@ struct ParallelMove {
 }
 
 impl ParallelMove {
+    #[inline(always)]
     fn add(&mut self, to: Place, from: Place) {
         if let Place::Register(register) = from {
             self.read.insert(register);

@@ -136,6 +136,7 @@ impl<'a> Scan<'a> {
     }
 
     /// Where a live value can be had from.
+    #[inline]
     pub fn place_of(&self, value: Value) -> Place {
         match (self.register_of(value), self.code.values[value].constant) {
             (Some(register), _) => Place::Register(register),

@@ -35,16 +35,29 @@ pub fn numbered(reg: PhysReg) -> Option<(File, Register)> {
     }
 }
 
+const WORDS: usize = REGISTERS as usize / 64;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct RegisterSet([u128; 2]);
+pub struct RegisterSet([u64; WORDS]);
+
+/// By its end, each run that starts at 0.
+static BELOW: [RegisterSet; REGISTERS as usize + 1] = {
+    let (mut sets, mut last) = ([RegisterSet::EMPTY; _], 0);
+    while last < REGISTERS as usize {
+        sets[last + 1] = sets[last];
+        sets[last + 1].0[last / 64] |= 1 << (last % 64);
+        last += 1;
+    }
+    sets
+};
 
 impl RegisterSet {
-    pub const EMPTY: RegisterSet = RegisterSet([0; 2]);
-    pub const ALL: RegisterSet = RegisterSet([u128::MAX; 2]);
+    pub const EMPTY: RegisterSet = RegisterSet([0; _]);
+    pub const ALL: RegisterSet = RegisterSet([u64::MAX; _]);
 
     #[inline]
     pub fn below(end: Register) -> RegisterSet {
-        RegisterSet([end, end.saturating_sub(128)].map(|count| !u128::MAX.unbounded_shl(count)))
+        BELOW[end.min(REGISTERS) as usize]
     }
 
     #[inline]
@@ -59,59 +72,78 @@ impl RegisterSet {
 
     #[inline]
     pub fn contains(&self, reg: Register) -> bool {
-        self.0.get(reg as usize / 128).is_some_and(|word| word >> (reg % 128) & 1 != 0)
+        self.0.get(reg as usize / 64).is_some_and(|word| word >> (reg % 64) & 1 != 0)
     }
 
     #[inline]
     pub fn contains_run(&self, first: Register, count: u32) -> bool {
-        (first..first + count).all(|reg| self.contains(reg))
+        first + count <= REGISTERS && (RegisterSet::run(first, count) - *self).is_empty()
     }
 
     #[inline]
     pub fn insert(&mut self, reg: Register) {
-        self.0[reg as usize / 128] |= 1 << (reg % 128);
+        self.0[reg as usize / 64] |= 1 << (reg % 64);
     }
 
     #[inline]
     pub fn remove(&mut self, reg: Register) {
-        self.0[reg as usize / 128] &= !(1 << (reg % 128));
+        self.0[reg as usize / 64] &= !(1 << (reg % 64));
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
-        self == RegisterSet::EMPTY
+        self.0.iter().fold(0, |any, word| any | word) == 0
     }
 
     pub fn len(self) -> u32 {
-        self.0[0].count_ones() + self.0[1].count_ones()
+        self.0.iter().map(|word| word.count_ones()).sum()
     }
 
     /// One more than the highest register.
     pub fn end(self) -> Register {
-        if self.0[1] != 0 { 256 - self.0[1].leading_zeros() } else { 128 - self.0[0].leading_zeros() }
+        self.0
+            .iter()
+            .rposition(|word| *word != 0)
+            .map_or(0, |last| 64 * (last as u32 + 1) - self.0[last].leading_zeros())
+    }
+
+    /// The registers that lie `distance` below one of these. That is less than 64.
+    #[inline]
+    pub fn moved_down(self, distance: u32) -> RegisterSet {
+        let above = |index: usize| self.0.get(index + 1).map_or(0, |word| word.unbounded_shl(64 - distance));
+        RegisterSet(std::array::from_fn(|index| self.0[index] >> distance | above(index)))
     }
 
     /// The multiples of `align` from which on the set has `count` registers in a row.
     #[inline]
-    pub fn starts(self, count: u32, align: u32) -> RegisterSet {
-        let ([mut low, mut high], mut covered) = (self.0, 1);
+    pub fn starts(mut self, count: u32, align: u32) -> RegisterSet {
+        let mut covered = 1;
         while covered < count {
-            let step = covered.min(count - covered);
-            (low, high) = (low & (low >> step | high << (128 - step)), high & high >> step);
+            let step = covered.min(count - covered).min(32);
+            self = self & self.moved_down(step);
             covered += step;
         }
-        let multiples = [u128::MAX, u128::MAX / 3, u128::MAX / 15][align as usize / 2];
-        RegisterSet([low & multiples, high & multiples])
+        self & RegisterSet([[u64::MAX, u64::MAX / 3, u64::MAX / 15][align as usize / 2]; _])
     }
 
     /// In ascending order.
     #[inline]
-    pub fn iter(mut self) -> impl Iterator<Item = Register> + Clone {
+    pub fn iter(self) -> impl Iterator<Item = Register> + Clone {
+        let (mut index, mut word) = (0, self.0[0]);
         std::iter::from_fn(move || {
-            let word = usize::from(self.0[0] == 0);
-            let bit = (self.0[word] != 0).then(|| self.0[word].trailing_zeros())?;
-            self.0[word] &= self.0[word] - 1;
-            Some(word as u32 * 128 + bit)
+            while word == 0 {
+                index += 1;
+                word = *self.0.get(index)?;
+            }
+            let bit = word.trailing_zeros();
+            word &= word - 1;
+            Some(64 * index as u32 + bit)
         })
+    }
+
+    #[inline]
+    fn zip(self, other: RegisterSet, join: impl Fn(u64, u64) -> u64) -> RegisterSet {
+        RegisterSet(std::array::from_fn(|index| join(self.0[index], other.0[index])))
     }
 }
 
@@ -128,7 +160,7 @@ impl BitAnd for RegisterSet {
 
     #[inline]
     fn bitand(self, other: RegisterSet) -> RegisterSet {
-        RegisterSet([self.0[0] & other.0[0], self.0[1] & other.0[1]])
+        self.zip(other, |a, b| a & b)
     }
 }
 
@@ -137,7 +169,7 @@ impl BitOr for RegisterSet {
 
     #[inline]
     fn bitor(self, other: RegisterSet) -> RegisterSet {
-        RegisterSet([self.0[0] | other.0[0], self.0[1] | other.0[1]])
+        self.zip(other, |a, b| a | b)
     }
 }
 
@@ -153,6 +185,6 @@ impl Sub for RegisterSet {
 
     #[inline]
     fn sub(self, other: RegisterSet) -> RegisterSet {
-        RegisterSet([self.0[0] & !other.0[0], self.0[1] & !other.0[1]])
+        self.zip(other, |a, b| a & !b)
     }
 }

@@ -64,7 +64,21 @@ impl<'a> Lexer<'a> {
         Lexer::new(self.text, start, self.line)
     }
 
+    /// Most tokens are words, values and marks that follow at most one space.
     pub fn advance(&mut self) {
+        let bytes = self.text.as_bytes();
+        let at = self.end + usize::from(bytes.get(self.end) == Some(&b' '));
+        (self.token, self.end) = match bytes.get(at..) {
+            Some(&[mark @ (b',' | b'=' | b'(' | b')' | b'<' | b'>' | b'[' | b']'), ..]) => (Token::Mark(mark), at + 1),
+            Some([b'a'..=b'z', ..]) => self.maybe_label(Token::Word, self.name_end(at + 1)),
+            Some(&[b'%', first, ..]) if IS_IN_NAME[usize::from(first)] => (Token::Local, self.name_end(at + 2)),
+            _ => return self.advance_to_any(),
+        };
+        self.at = at;
+    }
+
+    #[inline(never)]
+    fn advance_to_any(&mut self) {
         let bytes = self.text.as_bytes();
         let mut at = self.end;
         let first = loop {
@@ -213,7 +227,8 @@ impl<'a> Lexer<'a> {
 
     #[inline]
     pub fn eat_word(&mut self, word: &str) -> bool {
-        let is_there = self.word() == word;
+        let is_there =
+            self.token == Token::Word && self.text.as_bytes().get(self.at..self.end) == Some(word.as_bytes());
         if is_there {
             self.advance();
         }
@@ -251,8 +266,14 @@ impl<'a> Lexer<'a> {
         self.expected(&format!("`{}`", char::from(mark)))
     }
 
+    #[inline]
     pub fn expect_word(&mut self, word: &str) -> Parsed<()> {
-        if self.eat_word(word) { Ok(()) } else { self.expected(&format!("`{word}`")) }
+        if self.eat_word(word) { Ok(()) } else { self.expected_word(word) }
+    }
+
+    #[cold]
+    fn expected_word(&self, word: &str) -> Parsed<()> {
+        self.expected(&format!("`{word}`"))
     }
 
     #[cold]

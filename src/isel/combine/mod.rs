@@ -15,7 +15,7 @@ struct Combiner {
 }
 
 pub fn run(function: &mut Function, context: Context<'_>, log: &mut Log) {
-    let pass = Combiner { computed: RefCell::new(Computed::with_capacity(function.insts.len())) };
+    let pass = Combiner { computed: RefCell::default() };
     Rewriter::new(function, context, &pass, log).walk_down(&pass);
     remove_dead(function, context.target.tables);
 }

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::{FxHashMap, FxHasher};
 
 use crate::engine::{Rewriter, Site};
-use crate::mir::{Inst, InstId, Operand};
+use crate::mir::{BlockId, Inst, InstId, Operand};
 use crate::tables::Bank;
 use crate::tables::builtin::property;
 use crate::tables::{ClassId, Form, Properties};
@@ -25,14 +25,14 @@ fn is_same_work(cx: &Site<'_>, a: InstId, b: InstId) -> bool {
         && types(a).eq(types(b))
 }
 
-/// The instructions that have been kept, by the hash of their work.
-pub struct Computed(FxHashMap<u64, InstId>);
+#[derive(Default)]
+pub struct Computed {
+    block: BlockId,
+    /// The instructions that it has kept, by the hash of their work.
+    kept: FxHashMap<u64, InstId>,
+}
 
 impl Computed {
-    pub fn with_capacity(insts: usize) -> Computed {
-        Computed(FxHashMap::with_capacity_and_hasher(insts, Default::default()))
-    }
-
     /// Deletes `inst` if the block has computed the same already.
     pub fn reuse_earlier(&mut self, cx: &mut Rewriter<'_>, inst: InstId) -> bool {
         let Inst { opcode, results, implicits, operands, .. } = cx.f[inst];
@@ -57,12 +57,17 @@ impl Computed {
                 _ => input.hash(&mut hasher),
             }
         }
-        let earlier = *self.0.entry(hasher.finish()).or_insert(inst);
+        if std::mem::replace(&mut self.block, cx.block) != cx.block {
+            self.kept.clear();
+            // One large block would otherwise make every later clearing slow.
+            self.kept.shrink_to(256);
+        }
+        let earlier = *self.kept.entry(hasher.finish()).or_insert(inst);
         if earlier == inst {
             return false;
         }
-        if cx.f.insts.get(earlier).is_none_or(|earlier| earlier.block != cx.block) || !is_same_work(cx, earlier, inst) {
-            self.0.insert(hasher.finish(), inst);
+        if !cx.f.insts.contains_key(earlier) || !is_same_work(cx, earlier, inst) {
+            self.kept.insert(hasher.finish(), inst);
             return false;
         }
         for index in 0..cx.f.results(inst).len() {

@@ -173,9 +173,8 @@ impl<'a> Compiler<'a> {
                     Some(record) => ordered.push(record),
                     None if name.is_empty() || name.contains('<') => break,
                     None => {
-                        return Location { file: 0, column: 1, line: 1 }.mistake(format!(
-                            "the built-in `{name}` is gone, and the natives may need it"
-                        ));
+                        return Location { file: 0, column: 1, line: 1 }
+                            .mistake(format!("the built-in `{name}` is gone, and the natives may need it"));
                     }
                 }
             }

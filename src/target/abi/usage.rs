@@ -3,30 +3,26 @@
 use std::sync::Arc;
 
 use crate::mir::module::{CallSite, Declaration};
-use crate::mir::{ArgumentSet, CallingConvention, Function, FunctionInfo, InstId, SpecialArgument};
+use crate::mir::{ArgumentSet, CallingConvention, Function, FunctionInfo, SpecialArgument};
 use crate::tables::{Opcode, PhysReg};
 use crate::target::Subtarget;
 
 /// Those that the function's own instructions will need, once they are legalized.
 pub fn used_inputs(function: &Function, target: &Subtarget<'_>) -> ArgumentSet {
     let rows = &target.tables.argument_uses;
-    let uses = |inst: InstId| {
-        let opcode = function[inst].opcode;
-        let own = rows[rows.partition_point(|row| { row.opcode } < opcode)..]
-            .iter()
-            .take_while(move |row| { row.opcode } == opcode);
-        own.filter(move |row| {
-            let source = function.inputs(inst).first().and_then(|input| input.reg());
-            target.has(row.needs) && source.is_none_or(|reg| target.type_is(function[reg].ty, row.source))
-        })
-    };
-    let live = |inst: &InstId| !target.tables.is_dead(function, *inst);
-    function
-        .all_insts()
-        .filter(live)
-        .flat_map(uses)
-        .filter_map(|row| SpecialArgument::numbered(row.argument.into()))
-        .collect()
+    let mut used = ArgumentSet::default();
+    for (id, inst) in &function.insts {
+        let first = rows.partition_point(|row| { row.opcode } < inst.opcode);
+        for row in rows[first..].iter().take_while(|row| { row.opcode } == inst.opcode) {
+            let source = function.inputs(id).first().and_then(|input| input.reg());
+            let applies =
+                target.has(row.needs) && source.is_none_or(|reg| target.type_is(function[reg].ty, row.source));
+            if applies && !target.tables.is_dead(function, id) {
+                used = used.union(SpecialArgument::numbered(row.argument.into()).into_iter().collect());
+            }
+        }
+    }
+    used
 }
 
 /// The intrinsic that gives the argument's value.

@@ -121,9 +121,8 @@ impl<'a> Values<'a> {
     /// The value of a half of an operand, at the point that the walk has reached in `block`.
     fn of(&self, operand: Operand, half: u32, block: BlockId) -> Option<Value> {
         match operand {
-            _ if half >= self.pair.halves(operand) || operand.flags().intersects(RegFlags::UNDEF | RegFlags::DEBUG) => {
-                None
-            }
+            _ if half >= self.pair.halves(operand) => None,
+            _ if operand.is_undefined_use() || operand.flags().contains(RegFlags::DEBUG) => None,
             Operand::Reg { reg, part, .. } => {
                 *self.virtuals[self.pair.before.resolve(reg).index()].get((part.offset() / 16 + half) as usize)?
             }
