@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::engine::{Context, Log, Refusal};
 use crate::mir::{Function, InstId, Operand, RegFlags};
-use crate::tables::builtin::{class, constant, operand};
+use crate::tables::builtin::{class, condition, constant, operand};
 use crate::tables::{Bank, ClassId, Format, Implicit, Opcode, PhysReg, RegFile, Span};
 use crate::target::Subtarget;
 
@@ -21,7 +21,9 @@ pub fn run(function: &mut Function, cx: Context<'_>, _: &mut Log) -> Result<(), 
         for index in 0..function[block].insts.len() {
             let inst = function[block].insts[index];
             match cx.target.tables.format(function[inst].opcode) {
-                Format::Vop3 => shrink_vector(function, cx.target, inst),
+                Format::Vop3 => {
+                    shrink_vector(function, cx.target, inst).or_else(|| discard_carry(function, cx.target, inst))
+                }
                 Format::Sop1 | Format::Sop2 | Format::Sopc => shrink_scalar(function, cx.target, inst),
                 _ => None,
             };
@@ -87,6 +89,15 @@ fn shrink_vector(function: &mut Function, target: &Subtarget<'_>, inst: InstId) 
     inst.results = target.tables[form].results.into();
     inst.implicits = (span.len as usize - operands.len()) as u16;
     Some(())
+}
+
+/// Sends a carry that nothing reads to `null`, where no later instruction has to wait for it.
+fn discard_carry(function: &mut Function, target: &Subtarget<'_>, inst: InstId) -> Option<()> {
+    let &[_, carry] = function.results(inst) else { return None };
+    let is_unread = carry.flags().contains(RegFlags::DEAD) && !carry.phys()?.is_per_lane();
+    let null = if target.has(condition::WAVE32) { PhysReg::NULL } else { PhysReg::NULL64 };
+    (is_unread && target.has(condition::GFX103_UP))
+        .then(|| function.set_operand(inst, 1, Operand::from(null).with_flags(carry.flags())))
 }
 
 type Operands = SmallVec<[Operand; 4]>;

@@ -176,7 +176,6 @@ impl Selector {
         let (mut remarks, mut times) = (Vec::new(), Vec::with_capacity(passes.len()));
         let mut cfg_cache = CfgCache::from(cfg);
         let mut compact_size = function.operands.len();
-        function.reserve(function.insts.len());
         for &pass in passes.iter().filter(|_| has_work) {
             if function.operands.len() > CACHED_OPERANDS.max(compact_size + compact_size / 4) {
                 function.compact();

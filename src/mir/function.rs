@@ -184,13 +184,6 @@ impl Function {
         Function { name: self.name.clone(), info, progress, refused: self.refused.clone(), ..Function::default() }
     }
 
-    /// Makes room for this many more instructions. Growing by steps would copy them, and touch twice the pages.
-    pub(crate) fn reserve(&mut self, insts: usize) {
-        self.insts.reserve(insts);
-        self.regs.reserve(2 * insts);
-        self.operands.reserve(8 * insts);
-    }
-
     pub(crate) fn add_text(&mut self, text: &str) -> TextId {
         if text.is_empty() {
             return TextId::NONE;

@@ -52,6 +52,7 @@ impl PhysReg {
     pub(crate) const MODE: PhysReg = PhysReg::named(5);
     pub(crate) const FLAT_SCRATCH: PhysReg = PhysReg::named(6);
     pub(crate) const NULL: PhysReg = PhysReg::named(10);
+    pub(crate) const NULL64: PhysReg = PhysReg::named(11);
     /// These two stand in an entry function until frame lowering has chosen the registers.
     pub(crate) const STACK_POINTER: PhysReg = PhysReg::named(7);
     pub(crate) const SCRATCH_DESCRIPTOR: PhysReg = PhysReg::named(9);
@@ -76,7 +77,7 @@ impl PhysReg {
 
     /// Whether it reads as zero, and drops what is written to it.
     pub(crate) fn is_null(self) -> bool {
-        self.overlaps(PhysReg::named(10)) || self.overlaps(PhysReg::named(11))
+        self.overlaps(PhysReg::NULL) || self.overlaps(PhysReg::NULL64)
     }
 
     pub(crate) fn is_per_lane(self) -> bool {

@@ -155,6 +155,8 @@ def sbfx_banks : FieldBanks<G_SBFX, G_ASHR, (do (set $spare, (minus (width $a), 
 def icmp_banks : Banks<[G_ICMP], [
   Map<AllScalar, [Any, Size<32>], Scc>,
   Map<AllScalar, [Any, Size<64>], Scc, needs = [Gfx8Up], when = [(is_equality $test)]>,
+  DoOnScalar<[s1, s16], (widen 1, s32, G_SEXT), [OwnBackEnd], [(is_signed_test $test)]>,
+  DoOnScalar<[s1, s16], (widen 1, s32, G_ZEXT), [OwnBackEnd]>,
   OnValuWithScalars<[s1]>,
   Do<[], (G_ZEXT (s1 (G_ICMP $test, $a, $b)))>,
 ]>;

@@ -29,3 +29,14 @@ def constant_offset_last : Simplifies<[G_PTR_ADD], [
           (G_PTR_ADD (G_PTR_ADD $base, (G_MUL $index, $by)), (bytes_for $base, (times $n, $size))),
           [(is_small_offset (times $n, $size))]>,
 ]>;
+
+// Before gfx12 a scalar load takes whole dwords. The runtime's packets are aligned, so a 16-bit field, such as the size
+// of a work-group in y, is cut out of its dword. Its neighbour then shares the load.
+def Packet : Fragment<!foreach(pointer, [amdgcn_implicitarg_ptr, amdgcn_dispatch_ptr],
+  Case<(is (pointer):$base), (is $base)>)>;
+def field_from_its_dword : Simplifies<[G_LOAD], [
+  Rewrite<(set s16:$field, (G_LOAD (G_PTR_ADD (Packet $base), (imm $n)):$address)),
+          (G_TRUNC (s32 (G_LSHR (load_invariant s32, (G_PTR_ADD $base, (s64 (bit_and $n, -4)))),
+                                (times (bit_and $n, 2), 8)))),
+          [(equal (bit_and $n, 1), 0), (is_unchanging $address)]>,
+]>;

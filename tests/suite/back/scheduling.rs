@@ -116,6 +116,8 @@ fn an_instruction_gets_the_short_form_that_its_operands_allow() {
         ("$vgpr0 = V_FMA_F32_e64 0, 999, 0, $vgpr1, 0, $vgpr2, 0, 0", float, "$vgpr0 = V_FMAMK_F32 $vgpr1, 999, $vgpr2"),
         ("$vgpr127_hi16 = V_CVT_F16_F32_t16_e64 0, $vgpr200, 0, 0, 0", float, "$vgpr127_hi16 = V_CVT_F16_F32_t16_e32 $vgpr200"),
         ("$vgpr128_lo16 = V_CVT_F16_F32_t16_e64 0, $vgpr1, 0, 0, 0", float, same),
+        ("$vgpr0, dead $sgpr0 = V_ADD_CO_U32_e64 $sgpr1, $sgpr2, 0", integer, "$vgpr0, dead $sgpr_null = V_ADD_CO_U32_e64 $sgpr1, $sgpr2, 0"),
+        ("$vgpr0, $sgpr0 = V_ADD_CO_U32_e64 $sgpr1, $sgpr2, 0", integer, same),
         ("$sgpr0 = S_MOV_B32 -32768", "", "$sgpr0 = S_MOVK_I32 -32768"),
         ("$sgpr0 = S_MOV_B32 32768", "", same),
         ("$sgpr0 = S_ADD_I32 100, $sgpr0", scalar, "$sgpr0 = S_ADDK_I32 $sgpr0, 100"),
@@ -155,6 +157,12 @@ fn a_product_whose_loads_all_come_first_is_not_spilled() {
     let text = assembly("gfx1100", &product.module(2000));
     assert_contains(&text, ".amdhsa_private_segment_fixed_size 0\n");
     assert!(text.matches("v_dual_fmac_f32").count() > 600, "most of the 1,280 products should be paired");
+}
+
+#[test]
+fn hundreds_of_early_exits_spill_no_masks() {
+    let search = generated::KERNELS.iter().find(|kernel| kernel.name == "many early exits").unwrap();
+    assert_contains(&assembly("gfx942", &search.module(1500)), ".sgpr_spill_count: 0\n");
 }
 
 #[test]

@@ -8,7 +8,11 @@ use crate::support::{cases, wavesel};
 #[test]
 fn each_lane_takes_its_own_way_through_the_final_code_of_a_random_graph() {
     for seed in 0..cases(60) {
-        let program = if seed % 20 == 0 { Program::with_many_exits(seed, 12, 2) } else { Program::random(1000 + seed) };
+        let program = match seed % 20 {
+            0 => Program::with_many_exits(seed, 12, 2),
+            10 => Program::with_row_of_exits(seed / 20, 40),
+            _ => Program::random(1000 + seed),
+        };
         let mut arguments =
             [KernelArgument::Buffer(vec![0; LANES * 32]), KernelArgument::Scalar(SEED.to_le_bytes().into())];
         let compiler = compiler(GPUS[seed as usize % GPUS.len()], !seed.is_multiple_of(3));
