@@ -1,8 +1,8 @@
 //! The instructions from which divergence starts.
 
 use crate::mir::{Function, InstId};
-use crate::tables::builtin::{class, constant, op, property};
-use crate::tables::{Form, PhysReg, RegFile, Role, Tables, Ty};
+use crate::tables::builtin::{constant, op, property};
+use crate::tables::{Form, PhysReg, RegFile, Tables, Ty};
 
 /// Whether the instruction's results may diverge even if its inputs do not.
 #[inline]
@@ -33,7 +33,7 @@ fn reads_lanes(function: &Function, tables: &Tables, inst: InstId) -> bool {
     // Selected code keeps a lane mask in an SGPR like any other, so what reads its bits by lane is the source.
     let reads_mask = || {
         let mut inputs = tables.operands_of(opcode).iter().skip(tables[opcode].results.into());
-        inputs.any(|input| matches!(input.role(), Role::OfClass(class::LANE_MASK | class::LANE_MASK_NOT_EXEC)))
+        inputs.any(|input| input.role().is_lane_mask())
     };
     let is_copy_to_mask = || {
         opcode == op::COPY

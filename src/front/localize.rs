@@ -53,7 +53,9 @@ pub fn run(function: &mut Function, Context { target, .. }: Context<'_>, _: &mut
             }
         }
         while let Some(used) = phi_uses.next_if(|used| used.from == block) {
-            localizer.localize(used.phi, used.position);
+            if let Some(constant) = localizer.constant_in(localizer.builder.f.all_operands(used.phi)[used.position]) {
+                localizer.localize(used.phi, used.position, constant);
+            }
         }
         terminators.iter().for_each(|inst| localizer.localize_all(*inst));
         terminators.iter().for_each(|inst| localizer.builder.place(*inst));
@@ -65,8 +67,8 @@ pub fn run(function: &mut Function, Context { target, .. }: Context<'_>, _: &mut
 impl Localizer<'_> {
     fn localize_all(&mut self, inst: InstId) {
         for (position, at) in self.builder.f[inst].operands.range().enumerate() {
-            if self.constant_in(self.builder.f.operands[at]).is_some() {
-                self.localize(inst, position);
+            if let Some(constant) = self.constant_in(self.builder.f.operands[at]) {
+                self.localize(inst, position, constant);
             }
         }
     }
@@ -78,8 +80,7 @@ impl Localizer<'_> {
         tables.is(function[reg].def_opcode, property::REMATERIALIZABLE).then_some(reg)
     }
 
-    fn localize(&mut self, inst: InstId, position: usize) {
-        let Some(reg) = self.constant_in(self.builder.f.all_operands(inst)[position]) else { return };
+    fn localize(&mut self, inst: InstId, position: usize, reg: VReg) {
         let builder = &mut self.builder;
         let info = builder.f[reg];
         let copy = self.copies[reg.index()].filter(|copy| copy.block == builder.block).unwrap_or_else(|| {

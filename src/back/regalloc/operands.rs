@@ -141,9 +141,7 @@ impl Collector<'_> {
             return wishes;
         }
         match declared.map(|declared| declared.role()) {
-            Some(Role::OfClass(class::LANE_MASK | class::LANE_MASK_NOT_EXEC))
-                if is_def && tables.is(opcode, property::VECTOR_ALU) =>
-            {
+            Some(declared) if declared.is_lane_mask() && is_def && tables.is(opcode, property::VECTOR_ALU) => {
                 wishes | Constraints::TAKES_VCC | Constraints::PREFERS_VCC
             }
             Some(Role::OfClass(class::CCR_SGPR_64 | class::GFX_CCR_SGPR_64)) => wishes | Constraints::UNSAVED,

@@ -77,7 +77,7 @@ impl RegisterSet {
 
     #[inline]
     pub fn contains_run(&self, first: Register, count: u32) -> bool {
-        first + count <= REGISTERS && (RegisterSet::run(first, count) - *self).is_empty()
+        (first..first + count).all(|reg| self.contains(reg))
     }
 
     #[inline]

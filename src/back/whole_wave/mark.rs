@@ -90,8 +90,8 @@ fn bank_of(b: &MirBuilder<'_>, reg: VReg) -> Bank {
 
 /// A VGPR does, and the lane mask of a vector instruction, which ordinary code takes to be zero in inactive lanes.
 fn depends_on_exec(b: &MirBuilder<'_>, inst: InstId, index: usize) -> bool {
-    let declared = b.tables.operands_of(b.f[inst].opcode).get(index).and_then(|result| result.role().class());
-    matches!(declared, Some(class::LANE_MASK | class::LANE_MASK_NOT_EXEC))
+    let declared = b.tables.operands_of(b.f[inst].opcode).get(index);
+    declared.is_some_and(|result| result.role().is_lane_mask())
         || b.result(inst, index).is_some_and(|result| bank_of(b, result) == Bank::Vgpr)
 }
 

@@ -25,15 +25,13 @@ fn unpack(archive: &[u8]) -> io::Result<FxHashMap<String, String>> {
 
 /// Rule files name no release, so one counts as 0.1.0's if it is nearer to that than to this release's.
 pub fn to_this_release(files: &mut [SourceFile]) -> Result<(), SourceError> {
-    if files.is_empty() {
+    let current: FxHashMap<&str, &str> = SOURCES.iter().copied().collect();
+    let replaces = |name: &&str| files.iter().any(|file| file.name == *name);
+    // In a copy of this release's whole directory, an edit that goes back to the text of 0.1.0 is meant.
+    if !current.keys().any(replaces) || current.keys().all(replaces) {
         return Ok(());
     }
     let released: FxHashMap<String, String> = unpack(FIRST_RELEASE).expect("the archive is built in");
-    let current: FxHashMap<&str, &str> = SOURCES.iter().copied().collect();
-    // In a copy of this release's directory, an edit that goes back to the text of 0.1.0 is meant.
-    if current.keys().all(|name| files.iter().any(|file| file.name == *name)) {
-        return Ok(());
-    }
     for file in files {
         let (Some(base), Some(current)) = (released.get(&*file.name), current.get(&*file.name)) else { continue };
         if distance(base, &file.text) < distance(current, &file.text) {

@@ -11,7 +11,7 @@ use crate::sim::exec::Exec;
 use crate::sim::mode::Kept;
 use crate::sim::number::{Num, mask};
 use crate::sim::program::Storage;
-use crate::tables::builtin::{class, condition};
+use crate::tables::builtin::condition;
 use crate::tables::{Form, PhysReg, RegFile, Role};
 
 /// In the first source's modifiers: the result goes to the high half of its register.
@@ -68,7 +68,7 @@ impl Decoded {
         }
         for (name, declared, operand) in x.declared().skip(x.results.len()).take_while(|_| !self.is_positional) {
             let role = declared.role();
-            let is_mask = matches!(role, Role::OfClass(class::LANE_MASK | class::LANE_MASK_NOT_EXEC));
+            let is_mask = role.is_lane_mask();
             if name.ends_with("_modifiers") {
                 modifiers = operand.int().unwrap_or(0);
             } else if (matches!(role, Role::OfClass(_)) || name.starts_with("src"))
