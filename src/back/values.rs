@@ -9,7 +9,7 @@ use crate::analysis::{Cfg, Rank};
 use crate::engine::Refusal;
 use crate::mir::{Flags, Function, InstId, Operand, RegFlags, VReg};
 use crate::tables::builtin::op;
-use crate::tables::{Bank, SubReg, Tables};
+use crate::tables::{Bank, Span, SubReg, Tables};
 
 /// One dword, from its definition on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -79,15 +79,13 @@ pub struct Values {
     pub info: Vec<ValueInfo>,
     /// In the order of their instructions in `Cfg::order`.
     pub moves: Vec<Move>,
-    /// Where each register starts in `dwords`. All that nothing defines share the undefined ones at the start.
-    first: Vec<u32>,
+    /// By register. Empty if nothing defines it.
+    runs: Vec<Span<Dword>>,
     dwords: Vec<Dword>,
     /// For new values and moves.
     pub block: Rank,
     pub site: InstId,
 }
-
-const WIDEST: usize = 32;
 
 /// Whether an instruction only renames bits, or else gives undefined ones.
 pub fn is_transparent(function: &Function, inst: InstId) -> bool {
@@ -117,11 +115,10 @@ pub fn file_of(function: &Function, tables: &Tables, inst: InstId, reg: VReg) ->
 impl Values {
     /// Leaves out unreachable blocks.
     pub fn new(function: &Function, tables: &Tables, cfg: &Cfg) -> Result<Values, Refusal> {
-        let mut values = Values { first: vec![0; function.regs.len()], ..Values::default() };
+        let mut values = Values { runs: vec![Span::default(); function.regs.len()], ..Values::default() };
         values.info.reserve(function.insts.len());
         values.info.push(ValueInfo::default());
-        values.dwords.reserve(WIDEST + 2 * function.insts.len());
-        values.dwords.resize(WIDEST, Dword::default());
+        values.dwords.reserve(2 * function.insts.len());
         for (rank, block) in (0..cfg.reachable).zip(&cfg.order) {
             for &inst in &function[*block].insts {
                 (values.block, values.site) = (rank, inst);
@@ -142,9 +139,9 @@ impl Values {
         if bits < 16 || !part.is_whole() {
             return Err(Refusal::at(inst, "the allocator takes only whole results, each with a class of registers"));
         }
-        let (file, first) = (file_of(function, tables, inst, reg), self.dwords.len() as u32);
+        let (file, first) = (file_of(function, tables, inst, reg), self.dwords.len());
         if is_transparent(function, inst) {
-            let dwords = self.renamed(function, tables, bits, file)?;
+            let dwords = self.renamed(function, bits, file)?;
             self.dwords.extend_from_slice(&dwords);
         } else {
             let constant = match (function[inst].opcode, function.inputs(inst)) {
@@ -152,24 +149,23 @@ impl Values {
                 _ => None,
             };
             for _ in 0..bits.div_ceil(32) {
-                let value = self.add(file);
-                self.info[value.index()].constant = constant;
-                self.dwords.push(value.into());
+                self.dwords.push(Value(self.info.len() as u32).into());
+                self.info.push(ValueInfo { file, block: self.block, constant });
             }
         }
-        self.first[reg.index()] = first;
+        self.runs[reg.index()] = Span::since(first, &self.dwords);
         Ok(())
     }
 
     /// The result of the transparent instruction at `site`.
-    fn renamed(&mut self, function: &Function, tables: &Tables, bits: u32, file: File) -> Result<Dwords, Refusal> {
+    fn renamed(&mut self, function: &Function, bits: u32, file: File) -> Result<Dwords, Refusal> {
         let mut result: Dwords = smallvec::smallvec![Dword::default(); bits.div_ceil(32) as usize];
         let (whole, parts) = match (function[self.site].opcode, function.inputs(self.site)) {
             (op::REG_SEQUENCE, parts) => (None, parts),
             (_, inputs) => inputs.split_first().map_or((None, inputs), |(whole, parts)| (Some(whole), parts)),
         };
         if let Some(whole) = whole {
-            self.copy_into(&mut result, function, tables, *whole, file)?;
+            self.copy_into(&mut result, *whole, file)?;
         }
         let mut halves: Option<[Dword; 2]> = None;
         for &[input, place] in parts.as_chunks::<2>().0 {
@@ -182,7 +178,7 @@ impl Values {
             } else {
                 &mut result[start.min(end)..end]
             };
-            self.copy_into(place, function, tables, input, file)?;
+            self.copy_into(place, input, file)?;
         }
         if let Some([low, high]) = halves {
             result[0] = self.join(low, high).into();
@@ -192,33 +188,36 @@ impl Values {
         Ok(result)
     }
 
-    fn copy_into(
-        &mut self,
-        place: &mut [Dword],
-        function: &Function,
-        tables: &Tables,
-        input: Operand,
-        file: File,
-    ) -> Result<(), Refusal> {
+    fn copy_into(&mut self, place: &mut [Dword], input: Operand, file: File) -> Result<(), Refusal> {
         if input.reg().is_none() {
             return Err(Refusal::at(self.site, "the allocator takes only virtual registers in a sequence"));
         }
         for (index, dword) in place.iter_mut().enumerate() {
-            *dword = self.in_file(self.dword_of(function, tables, input, index), file)?;
+            *dword = self.in_file(self.dword_of(input, index), file)?;
         }
         Ok(())
     }
 
-    /// One dword of a register operand; undefined beyond its end.
+    /// The dwords that a register operand lies in. None if it is undefined.
     #[inline]
-    pub fn dword_of(&self, function: &Function, tables: &Tables, operand: Operand, index: usize) -> Dword {
-        let Operand::Reg { reg, part, .. } = operand else { return Dword::default() };
-        let at = index + (part.offset() / 32) as usize;
-        if operand.is_undefined_use() || at * 32 >= usize::from(tables[function[reg].class].bits) {
-            return Dword::default();
+    pub fn dwords_of(&self, operand: Operand) -> &[Dword] {
+        let (Operand::Reg { reg, part, .. }, false) = (operand, operand.is_undefined_use()) else { return &[] };
+        let all = self.runs[reg.index()].of(&self.dwords);
+        if part.is_whole() {
+            return all;
         }
-        let dword = self.dwords[self.first[reg.index()] as usize + at];
-        Dword { is_high: dword.is_high || part.offset() % 32 != 0, ..dword }
+        let rest = all.get((part.offset() / 32) as usize..).unwrap_or_default();
+        &rest[..rest.len().min(part.bits().div_ceil(32) as usize)]
+    }
+
+    /// One dword of a register operand, from the start of its part; undefined beyond the end of the register.
+    #[inline]
+    pub fn dword_of(&self, operand: Operand, index: usize) -> Dword {
+        let (Operand::Reg { reg, part, .. }, false) = (operand, operand.is_undefined_use()) else {
+            return Dword::default();
+        };
+        let dword = self.runs[reg.index()].of(&self.dwords).get(index + (part.offset() / 32) as usize);
+        dword.map_or_else(Dword::default, |dword| Dword { is_high: dword.is_high || part.offset() % 32 != 0, ..*dword })
     }
 
     pub fn add(&mut self, file: File) -> Value {
@@ -248,7 +247,7 @@ impl Values {
 
     /// Gives one dword of a register to another value, for the uses that have not been looked up yet.
     pub fn replace(&mut self, reg: VReg, index: usize, value: Value) {
-        self.dwords[self.first[reg.index()] as usize + index] = value.into();
+        self.dwords[self.runs[reg.index()].start as usize + index] = value.into();
     }
 
     /// The dword with these two halves. One that is in its place already supplies the register.

@@ -163,8 +163,7 @@ impl MirBuilder<'_> {
     fn add(&mut self, opcode: Opcode, def: &OpcodeDef, results: &[Operand], inputs: &[Operand]) -> InstId {
         let first = self.f.operands.len();
         results.iter().for_each(|result| self.f.push_result(result));
-        let is_machine = def.form() == Form::Machine;
-        self.f.push_inputs(inputs.iter().map(|input| if is_machine { input.as_machine_input() } else { *input }));
+        self.f.push_inputs(inputs.iter().copied(), def.form() == Form::Machine);
         let given = usize::from(def.results) + inputs.len();
         if given < def.operands.len as usize {
             let usual = |operand: &OperandDef| match operand.role() {

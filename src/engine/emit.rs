@@ -189,7 +189,7 @@ impl Site<'_> {
             };
             self.f.push_result(&result);
         }
-        self.f.push_inputs(recipe.inputs.iter().map(|arg| frame.evaluate(target, arg).operand().as_machine_input()));
+        self.f.push_inputs(recipe.inputs.iter().map(|arg| frame.evaluate(target, arg).operand()), true);
         let inst = self.finish(recipe.opcode, def, first, recipe.results.len());
         self.f.rebuild(root, inst);
         self.adjust(root, recipe);

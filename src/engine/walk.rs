@@ -22,17 +22,21 @@ impl Rewriter<'_> {
     /// Visits every instruction, definitions before their uses. `pass` is the rewriter's own, with its type known.
     pub fn walk_down(&mut self, pass: &impl Pass) {
         for &block in &self.cfg.order {
-            let insts = self.open_block(block);
-            for (index, &inst) in insts.iter().enumerate() {
-                self.upcoming = insts.get(index + 1).copied();
-                self.f.resolve_operands(inst);
-                self.enter(inst);
-                pass.visit(self, inst);
-            }
-            self.close_block(insts);
+            self.walk_block(block, pass);
         }
-        self.upcoming = None;
         self.make_phi_inputs();
+    }
+
+    #[inline(always)]
+    pub fn walk_block(&mut self, block: BlockId, pass: &impl Pass) {
+        let insts = self.open_block(block);
+        for (index, &inst) in insts.iter().enumerate() {
+            self.upcoming = insts.get(index + 1).copied();
+            self.f.resolve_operands(inst);
+            self.enter(inst);
+            pass.visit(self, inst);
+        }
+        self.close_block(insts);
     }
 
     /// Builds a phi for `result` like the root, whose inputs `make` will derive from the root's.

@@ -75,7 +75,7 @@ impl PlainAccess {
     /// In a load and in a store alike, the address is this one of all operands.
     pub const ADDRESS: usize = 1;
 
-    #[inline]
+    #[inline(always)]
     pub fn of(function: &Function, inst: InstId) -> Option<PlainAccess> {
         let opcode = Some(function[inst].opcode).filter(|opcode| matches!(*opcode, op::G_LOAD | op::G_STORE))?;
         let ([value, address], [memory]) = (function.all_operands(inst), function.memory_of(inst)) else { return None };

@@ -130,9 +130,9 @@ impl<'a> Aliases<'a> {
         let mut bits = FxHashMap::default();
         let (mut derived, mut handed_on) = (Vec::new(), Vec::new());
         for &inst in cfg.order.iter().flat_map(|block| &function[*block].insts) {
-            let derives = passes_pointer_on(function, inst);
             for (position, operand) in function.all_operands(inst).iter().enumerate() {
                 let Some(reg) = operand.reg().filter(|reg| function[*reg].ty.space().is_some()) else { continue };
+                let derives = passes_pointer_on(function, inst);
                 match operand.used_reg() {
                     None if !operand.is_def() => {}
                     None if derives => derived.push(reg),
@@ -205,7 +205,7 @@ impl<'a> Aliases<'a> {
         Locations::new(function[pointer].ty, self.widened(objects), self.target)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn effects(&self, function: &Function, inst: InstId) -> Effects {
         let any = property::MAY_LOAD | property::MAY_STORE | property::SIDE_EFFECTS;
         if self.target.tables.is(function[inst].opcode, any) {

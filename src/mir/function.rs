@@ -148,6 +148,20 @@ fn follow_aliases(regs: &[RegInfo], mut reg: VReg) -> VReg {
 }
 
 #[inline]
+fn resolve_each(regs: &mut [RegInfo], operands: &mut [Operand]) {
+    for operand in operands {
+        if let Operand::Reg { reg, flags, .. } = operand
+            && regs[reg.index()].alias != *reg
+        {
+            let target = follow_aliases(regs, *reg);
+            // Shortens the chain for the next use.
+            regs[reg.index()].alias = target;
+            (*reg, *flags) = (target, flags.difference(RegFlags::KILLED));
+        }
+    }
+}
+
+#[inline]
 fn count(regs: &mut [RegInfo], operand: &Operand, inst: InstId, opcode: Opcode) {
     match *operand {
         Operand::Reg { reg, flags, .. } if flags.contains(RegFlags::DEF) => {
@@ -267,27 +281,11 @@ impl Function {
 
     #[inline]
     pub(crate) fn resolve_operands(&mut self, inst: InstId) {
-        self.resolve_span(self[inst].operands);
+        resolve_each(&mut self.regs, &mut self.operands[self.insts[inst].operands.range()]);
     }
 
     pub(crate) fn resolve_all_operands(&mut self) {
-        let spans: Vec<_> = self.insts.values().map(|inst| inst.operands).collect();
-        spans.into_iter().for_each(|operands| self.resolve_span(operands));
-    }
-
-    #[inline]
-    pub(crate) fn resolve_span(&mut self, operands: Span<Operand>) {
-        let regs = &mut self.regs[..];
-        for operand in &mut self.operands[operands.range()] {
-            if let Operand::Reg { reg, flags, .. } = operand
-                && regs[reg.index()].alias != *reg
-            {
-                let target = follow_aliases(regs, *reg);
-                // Shortens the chain for the next use.
-                regs[reg.index()].alias = target;
-                (*reg, *flags) = (target, flags.difference(RegFlags::KILLED));
-            }
-        }
+        self.insts.values().for_each(|inst| resolve_each(&mut self.regs, &mut self.operands[inst.operands.range()]));
     }
 
     /// Adds an instruction whose operands are in the pool already. It is in no block's list yet.
@@ -304,35 +302,32 @@ impl Function {
     /// Starts the operands of a new instruction. `push_inputs` continues them, and `add_built` ends them.
     #[inline(always)]
     pub(crate) fn push_result(&mut self, result: &Operand) {
-        match *result {
-            Operand::Reg { reg, part, flags, tied } => {
-                self.operands.push(Operand::Reg { reg, part, flags: flags.union(RegFlags::DEF), tied })
-            }
-            _ => self.push_flagged(result, result.flags().union(RegFlags::DEF)),
+        // An operand is copied whole and then changed, as a changed one would be copied field by field.
+        if let Operand::Reg { flags, .. } | Operand::Phys { flags, .. } = self.operands.push_mut(*result) {
+            *flags |= RegFlags::DEF;
         }
     }
 
     #[inline(always)]
-    pub(crate) fn push_inputs(&mut self, inputs: impl Iterator<Item = Operand>) {
+    pub(crate) fn push_inputs(&mut self, inputs: impl Iterator<Item = Operand>, is_for_machine: bool) {
         const STALE: RegFlags = RegFlags::KILLED.union(RegFlags::DEF);
-        let regs = &mut self.regs[..];
-        for mut input in inputs {
-            match &mut input {
+        let (first, regs) = (self.operands.len(), &mut self.regs[..]);
+        self.operands.extend(inputs);
+        for input in &mut self.operands[first..] {
+            match input {
                 Operand::Reg { reg, flags, .. } => {
                     *reg = follow_aliases(regs, *reg);
                     regs[reg.index()].uses += u32::from(!flags.contains(RegFlags::DEBUG));
                     *flags -= STALE;
                 }
                 Operand::Phys { flags, .. } => *flags -= STALE,
+                // A machine instruction has no typed constants, only their bits.
+                Operand::Int { .. } | Operand::Float(..) if is_for_machine => {
+                    *input = Operand::Imm(input.int().unwrap_or_default())
+                }
                 _ => {}
             }
-            self.operands.push(input);
         }
-    }
-
-    #[inline(never)]
-    fn push_flagged(&mut self, operand: &Operand, flags: RegFlags) {
-        self.operands.push(operand.with_flags(flags));
     }
 
     /// As `add_inst`, for operands that have been pushed.
@@ -362,8 +357,11 @@ impl Function {
     #[inline]
     fn define_results(&mut self, id: InstId, inst: &Inst) {
         let results: &[Operand] = Span::new(inst.operands.start, inst.results.into()).of(&self.operands);
-        for reg in results.iter().filter_map(|result| result.reg()) {
-            (self.regs[reg.index()].def, self.regs[reg.index()].def_opcode) = (id, inst.opcode);
+        for result in results {
+            if let Operand::Reg { reg, .. } = result {
+                let info: &mut RegInfo = &mut self.regs[reg.index()];
+                (info.def, info.def_opcode) = (id, inst.opcode);
+            }
         }
     }
 

@@ -50,20 +50,22 @@ pub const RELOCATIONS: [&str; 10] = [
 ];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+// The fields lie as they are written, so both kinds of register have their flags in one place.
+#[repr(u8)]
 pub enum Operand {
     #[default]
     None,
     /// `tied` is 1 more than the index of the result that must share the register, or 0.
     Reg {
+        tied: u8,
+        flags: RegFlags,
         reg: VReg,
         part: SubReg,
-        flags: RegFlags,
-        tied: u8,
     },
     Phys {
-        reg: PhysReg,
-        flags: RegFlags,
         tied: u8,
+        flags: RegFlags,
+        reg: PhysReg,
     },
     Imm(i64),
     /// `i32 5`, sign-extended.
@@ -82,8 +84,8 @@ pub enum Operand {
     Part(SubReg),
     /// A global; the name has its `@`.
     Symbol {
-        name: TextId,
         relocation: u8,
+        name: TextId,
         offset: i64,
     },
     /// A stack object, with its whole spelling.
@@ -131,15 +133,6 @@ impl Operand {
         }
     }
 
-    /// A machine instruction has no typed constants, only their bits.
-    #[inline(always)]
-    pub fn as_machine_input(self) -> Operand {
-        match self {
-            Operand::Int { .. } | Operand::Float(..) => Operand::Imm(self.int().unwrap_or_default()),
-            _ => self,
-        }
-    }
-
     pub fn flags(self) -> RegFlags {
         if let Operand::Reg { flags, .. } | Operand::Phys { flags, .. } = self { flags } else { RegFlags::empty() }
     }
@@ -175,7 +168,10 @@ impl Operand {
 
     /// The virtual register whose value the instruction needs.
     pub fn used_reg(self) -> Option<VReg> {
-        self.reg().filter(|_| !self.flags().intersects(RegFlags::DEF | RegFlags::DEBUG))
+        match self {
+            Operand::Reg { reg, flags, .. } if !flags.intersects(RegFlags::DEF | RegFlags::DEBUG) => Some(reg),
+            _ => None,
+        }
     }
 
     pub fn defined_reg(self) -> Option<VReg> {

@@ -1,5 +1,7 @@
 //! The sets that an instruction is in, and how long it takes.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::Subtarget;
 use crate::mir::Operand;
 use crate::tables::{Opcode, OperandName, Sets, Tables};
@@ -39,11 +41,13 @@ impl Tables {
 impl Subtarget<'_> {
     /// The cycles until the result of an ALU instruction can be used, or the passes of an MFMA. 1 if no row says.
     pub fn latency(&self, opcode: Opcode) -> u32 {
-        let sets = self.tables.sets_of(opcode);
-        self.tables
-            .latencies
-            .iter()
-            .find(|row| sets.intersects(row.of) && self.has(row.needs))
-            .map_or(1, |row| row.cycles.into())
+        let known = self.latencies.get(usize::from(self.tables.opcode_sets[usize::from(opcode.0)]));
+        known.map(|known| known.load(Relaxed).into()).filter(|known| *known != 0).unwrap_or_else(|| {
+            let sets = self.tables.sets_of(opcode);
+            let row = self.tables.latencies.iter().find(|row| sets.intersects(row.of) && self.has(row.needs));
+            let cycles = row.map_or(1, |row| row.cycles);
+            known.inspect(|known| known.store(cycles, Relaxed));
+            cycles.into()
+        })
     }
 }

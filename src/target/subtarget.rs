@@ -1,7 +1,7 @@
 //! The tables as they apply to one GPU and one function.
 
 use std::convert::identity;
-use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU8, AtomicU16, Ordering::Relaxed};
 
 use crate::mir::{Flags, Function, InstId, Operand, RegFlags, RegInfo};
 use crate::tables::builtin::{condition, property};
@@ -51,11 +51,19 @@ pub struct Subtarget<'a> {
     holds: Conditions,
     /// The answers of `class_of` so far, by bank and shape.
     classes: [[AtomicU16; Shape::COUNT]; Bank::ALL.len()],
+    /// The answers of `latency` so far, for the first of the tables' distinct sets.
+    pub(super) latencies: [AtomicU8; 512],
 }
 
 impl<'a> Subtarget<'a> {
     pub fn new(tables: &'a Tables, gpu: &'a str, holds: Conditions) -> Subtarget<'a> {
-        Subtarget { tables, gpu, holds, classes: [const { [const { AtomicU16::new(0) }; _] }; _] }
+        Subtarget {
+            tables,
+            gpu,
+            holds,
+            classes: [const { [const { AtomicU16::new(0) }; _] }; _],
+            latencies: [const { AtomicU8::new(0) }; _],
+        }
     }
 
     #[inline]

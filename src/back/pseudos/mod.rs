@@ -17,7 +17,7 @@ pub fn expand_early(function: &mut Function, context: Context<'_>, log: &mut Log
     let (tables, revision) = (context.target.tables, function.revision());
     // No DWARF is written, and remarks go by the line of the input.
     function.insts.values_mut().for_each(|inst| inst.suffix = TextId::NONE);
-    Rewriter::new(function, context, &Expander, log).walk_down(&Expander);
+    expand(function, context, log);
     waterfalls::structure(function, context.target)?;
     if function.revision() != revision {
         function.finish_layout(tables);
@@ -30,8 +30,23 @@ pub fn expand_early(function: &mut Function, context: Context<'_>, log: &mut Log
 }
 
 pub fn expand_late(function: &mut Function, context: Context<'_>, log: &mut Log) -> Result<(), Refusal> {
-    Rewriter::new(function, context, &Expander, log).walk_down(&Expander);
+    expand(function, context, log);
     Ok(())
+}
+
+/// Visits only the blocks that have a pseudo, which are few.
+fn expand(function: &mut Function, context: Context<'_>, log: &mut Log) {
+    let (cx, mut has_expanded) = (&mut Rewriter::new(function, context, &Expander, log), false);
+    for &block in &context.cfg.order {
+        let is_pseudo = |inst: &InstId| !cx.tables.matcher(cx.f[*inst].opcode, Stage::BackEnd).nodes.is_empty();
+        if cx.f[block].insts.iter().any(is_pseudo) {
+            cx.walk_block(block, &Expander);
+            has_expanded = true;
+        }
+    }
+    if has_expanded && !function.progress.allocated {
+        function.resolve_all_operands();
+    }
 }
 
 impl Pass for Expander {

@@ -126,10 +126,8 @@ impl Collector<'_> {
         let (function, tables) = (&*self.b.f, self.b.tables);
         let opcode = function[inst].opcode;
         if tables.is(opcode, property::PHI) {
-            let result = function.results(inst)[0];
-            for index in 0..self.dword_count(result) {
-                self.code.phis.push(self.code.values.dword_of(function, tables, result, index).value);
-            }
+            let dwords = self.code.values.dwords_of(function.results(inst)[0]);
+            self.code.phis.extend(dwords.iter().map(|dword| dword.value));
         } else if is_transparent(function, inst) {
             while let Some(planned) = self.planned.next_if(|planned| planned.site == inst) {
                 self.move_step(planned);
@@ -155,7 +153,7 @@ impl Collector<'_> {
     /// A dword of a register operand in `file`, with a 16-bit value in its low half.
     pub fn whole_dword(&mut self, operand: Operand, index: usize, file: File) -> Result<Value, Refusal> {
         let values = &mut self.code.values;
-        let dword = values.in_file(values.dword_of(self.b.f, self.b.tables, operand, index), file)?;
+        let dword = values.in_file(values.dword_of(operand, index), file)?;
         Ok(if dword.is_high { values.join(dword, Dword::default()) } else { dword.value })
     }
 
@@ -163,7 +161,7 @@ impl Collector<'_> {
         let (result, input) = (self.b.f.results(phi)[0], self.b.f.inputs(phi)[index as usize]);
         self.code.values.site = phi;
         for index in 0..self.dword_count(result) {
-            let phi = self.code.values.dword_of(self.b.f, self.b.tables, result, index).value;
+            let phi = self.code.values.dword_of(result, index).value;
             let value = self.whole_dword(input, index, self.code.values[phi].file)?;
             self.code.phi_inputs.extend(value.is_defined().then_some(PhiInput { phi, value }));
         }
@@ -172,6 +170,7 @@ impl Collector<'_> {
     }
 
     /// Makes steps of the moves that `Values` has planned since the last time.
+    #[inline]
     pub fn add_moves(&mut self) {
         if !self.code.values.moves.is_empty() {
             let waiting = std::mem::take(&mut self.slots);
@@ -212,14 +211,15 @@ impl Collector<'_> {
 
     pub fn finish_step(&mut self, step: Step) {
         self.add_moves();
-        let first = self.code.slots.len();
-        let touched = self.slots.iter().fold(0, |files, slot| files | 1 << slot.file as u8);
-        self.code.slots.append(&mut self.slots);
-        for slot in first..self.code.slots.len() {
-            if self.code.slots[slot].len > 1 {
-                self.claim(slot as u32);
+        let (first, mut touched) = (self.code.slots.len(), 0);
+        for index in 0..self.slots.len() {
+            let slot = self.code.slots.push_mut(self.slots[index]);
+            touched |= 1 << slot.file as u8;
+            if slot.len > 1 {
+                self.claim((first + index) as u32);
             }
         }
+        self.slots.clear();
         let files = if step.preserves.is_some() { u8::MAX } else { touched };
         self.code.steps.push(Step { slots: Span::since(first, &self.code.slots), files, ..step });
     }

@@ -9,11 +9,11 @@ use super::code::{Constraints, Slot};
 use super::collect::Collector;
 use super::set::{Register, RegisterSet, numbered};
 use crate::analysis::Rank;
-use crate::back::values::{File, Value, bits_of, file_of};
+use crate::back::values::{File, Value, file_of};
 use crate::engine::Refusal;
-use crate::mir::{InstId, Operand, RegFlags, RegisterMask, VReg};
+use crate::mir::{Inst, InstId, Operand, RegFlags, RegisterMask, VReg};
 use crate::tables::builtin::{class, condition, op, operand, property};
-use crate::tables::{Bank, PhysReg, Role, SubReg};
+use crate::tables::{Bank, ClassDef, OperandDef, PhysReg, Properties, Role, Span};
 
 type Run = SmallVec<[Value; 8]>;
 
@@ -25,6 +25,12 @@ pub struct FixedValues {
     pub live_ins: Vec<(Value, Register)>,
 }
 
+impl FixedValues {
+    fn hold(&mut self, file: File, register: Register, value: Value, block: Rank) {
+        self.held.insert((file as u8, register), (value, block));
+    }
+}
+
 /// The part of a physical register that is allocated.
 #[derive(Clone, Copy)]
 struct FixedRun {
@@ -33,57 +39,89 @@ struct FixedRun {
     len: u32,
 }
 
+/// An instruction whose operands are being collected.
+struct Row<'a> {
+    inst: InstId,
+    operands: Span<Operand>,
+    declared: &'a [OperandDef],
+    properties: Properties,
+}
+
+impl Row<'_> {
+    /// What the operand's row and class allow and prefer.
+    #[inline]
+    fn wishes(&self, index: u32, class: &ClassDef, is_def: bool) -> Constraints {
+        let (declared, is) = (self.declared.get(index as usize), |any| self.properties.intersects(any));
+        let mut wishes = Constraints::empty();
+        wishes.set(Constraints::LOADED, is_def && is(property::MAY_LOAD));
+        if class.banks & Bank::Sgpr.bit() == 0 {
+            wishes.set(Constraints::ADDEND, declared.is_some_and(|declared| declared.name == operand::SRC2));
+            return wishes;
+        }
+        match declared.map(|declared| declared.role()) {
+            Some(declared) if declared.is_lane_mask() && is_def && is(property::VECTOR_ALU) => {
+                wishes | Constraints::TAKES_VCC | Constraints::PREFERS_VCC
+            }
+            Some(Role::OfClass(class::CCR_SGPR_64 | class::GFX_CCR_SGPR_64)) => wishes | Constraints::UNSAVED,
+            Some(Role::OfClass(class::SGPR_32 | class::SGPR_64)) | None => wishes,
+            Some(_) if is(property::MAY_LOAD | property::MAY_STORE) => wishes,
+            Some(_) => wishes | Constraints::TAKES_VCC,
+        }
+    }
+
+    fn role(&self, index: u32, flags: RegFlags) -> Constraints {
+        let is_early = flags.contains(RegFlags::EARLY_CLOBBER)
+            || (index == 0 && self.properties.intersects(property::EARLY_CLOBBER));
+        match (flags.contains(RegFlags::DEF), is_early) {
+            (true, true) => Constraints::DEF | Constraints::EARLY_CLOBBER,
+            (true, false) => Constraints::DEF,
+            (false, _) => Constraints::empty(),
+        }
+    }
+}
+
 impl Collector<'_> {
     /// Gives the instruction's register mask, if it has one.
     pub fn add_operands(&mut self, inst: InstId) -> Result<Option<RegisterMask>, Refusal> {
-        let (opcode, operands) = (self.b.f[inst].opcode, self.b.f[inst].operands);
-        let (mut mask, mut outputs) = (None, SmallVec::<[(u32, usize); 4]>::new());
-        let mut defined = SmallVec::<[usize; 2]>::new();
+        let (Inst { opcode, operands, .. }, tables) = (self.b.f[inst], self.b.tables);
+        let row = Row { inst, operands, declared: tables.operands_of(opcode), properties: tables[opcode].properties };
+        let (first_slot, has_ties) = (self.slots.len(), tables.has_ties(opcode));
+        // The index of each result, with that of its slot.
+        let (mut mask, mut results) = (None, SmallVec::<[(u32, u32); 4]>::new());
         for index in 0..operands.len {
-            let (operand, slot) = (self.b.f.operands[(operands.start + index) as usize], self.slots.len());
-            let (flags, tied) = match operand {
-                Operand::Reg { flags, tied, .. } | Operand::Phys { flags, tied, .. } => (flags, tied),
+            let (flags, tied, fixed) = match self.b.f.operands[(operands.start + index) as usize] {
+                // An indexed move counts from a part of its implicit tuple, so no other copy of that part will do.
+                Operand::Reg { reg, part, .. } if !part.is_whole() && self.reads_implicitly(inst, reg) => continue,
+                Operand::Reg { flags, tied, .. } => (flags, tied, None),
+                Operand::Phys { reg, flags, tied } if let Some(run) = self.allocated_part(reg) => {
+                    (flags, tied, Some(run))
+                }
                 Operand::Mask(preserved) => {
                     mask = Some(preserved);
                     continue;
                 }
                 _ => continue,
             };
-            let is_def = flags.contains(RegFlags::DEF);
-            let is_tied = |result: u32| {
-                u32::from(tied) == result + 1
-                    || self.b.tables.tied_input(opcode, result as usize) == Some(index as usize)
-            };
-            let partner = outputs.iter().find(|(result, _)| !is_def && is_tied(*result)).map(|(_, slot)| *slot);
-            let is_early = flags.contains(RegFlags::EARLY_CLOBBER)
-                || (index == 0 && self.b.tables.is(opcode, property::EARLY_CLOBBER));
-            let role = match (is_def, is_early) {
-                (true, true) => Constraints::DEF | Constraints::EARLY_CLOBBER,
-                (true, false) => Constraints::DEF,
-                (false, _) => Constraints::empty(),
-            };
-            match operand {
-                // An indexed move counts from a part of its implicit tuple, so no other copy of that part will do.
-                Operand::Reg { reg, part, .. } if !part.is_whole() && self.reads_implicitly(inst, reg) => {}
-                Operand::Reg { reg, part, .. } => self.add_virtual(inst, index, reg, part, role, partner)?,
-                Operand::Phys { reg, .. } => {
-                    let Some(run) = self.allocated_part(reg) else { continue };
-                    let values: Run = match is_def {
-                        true => (0..run.len).map(|_| self.code.values.add(run.file)).collect(),
-                        false => self.read_fixed(run)?,
-                    };
-                    self.add_fixed_slot(&values, run.file, run.first, role);
-                    defined.extend(is_def.then_some(slot));
-                }
-                _ => {}
+            let (slot, mut partner) = (self.slots.len(), None);
+            if flags.contains(RegFlags::DEF) {
+                results.push((index, slot as u32));
+            } else if has_ties || tied != 0 {
+                let is_tied = |result: u32| {
+                    u32::from(tied) == result + 1 || tables.tied_input(opcode, result as usize) == Some(index as usize)
+                };
+                partner = results.iter().find(|(result, _)| is_tied(*result)).map(|(_, slot)| *slot as usize);
             }
-            outputs.extend(is_def.then_some((index, slot)));
+            match fixed {
+                None => self.add_virtual(&row, index, row.role(index, flags), partner)?,
+                Some(run) => self.add_fixed(run, row.role(index, flags))?,
+            }
             partner.into_iter().for_each(|result| self.tie(result, slot));
         }
-        for slot in defined {
-            let slot = self.slots[slot];
-            for (register, dword) in (slot.register..).zip(slot.dwords()) {
-                self.hold_fixed(slot.file, register, self.code.dwords[dword]);
+        for slot in &self.slots[first_slot..] {
+            if slot.constraints.contains(Constraints::DEF | Constraints::FIXED) {
+                for (register, value) in (slot.register..).zip(self.code.values_of(slot)) {
+                    self.fixed_values.hold(slot.file, register, *value, self.code.values.block);
+                }
             }
         }
         Ok(mask)
@@ -94,20 +132,29 @@ impl Collector<'_> {
         implicit.any(|operand| operand.whole_reg() == Some(reg) && !operand.is_def())
     }
 
+    #[inline(never)]
+    fn add_fixed(&mut self, run: FixedRun, role: Constraints) -> Result<(), Refusal> {
+        let values: Run = match role.contains(Constraints::DEF) {
+            true => (0..run.len).map(|_| self.code.values.add(run.file)).collect(),
+            false => self.read_fixed(run)?,
+        };
+        self.add_fixed_slot(&values, run.file, run.first, role);
+        Ok(())
+    }
+
+    #[inline]
     fn add_virtual(
         &mut self,
-        inst: InstId,
+        row: &Row<'_>,
         index: u32,
-        reg: VReg,
-        part: SubReg,
         role: Constraints,
         partner: Option<usize>,
     ) -> Result<(), Refusal> {
-        let (function, tables) = (&*self.b.f, self.b.tables);
-        let at = function[inst].operands.start + index;
-        let (operand, bits) = (function.operands[at as usize], bits_of(function, tables, reg, part));
-        let first = self.code.values.dword_of(function, tables, operand, 0);
-        let mut constraints = role | self.wishes(inst, index, reg, role);
+        let (function, tables, at) = (&*self.b.f, self.b.tables, row.operands.start + index);
+        let operand @ Operand::Reg { reg, part, .. } = function.operands[at as usize] else { return Ok(()) };
+        let (class, first) = (&tables[function[reg].class], self.code.values.dword_of(operand, 0));
+        let bits = if part.is_whole() { class.bits.into() } else { part.bits() };
+        let mut constraints = role | row.wishes(index, class, role.contains(Constraints::DEF));
         if bits == 16 {
             constraints |=
                 if first.is_high && partner.is_none() { Constraints::HIGH_HALF } else { Constraints::LOW_HALF };
@@ -115,7 +162,7 @@ impl Collector<'_> {
         let file = match partner {
             Some(result) => self.slots[result].file,
             None if first.value.is_defined() => self.code.values[first.value].file,
-            None => file_of(function, tables, function.def_of(reg).unwrap_or(inst), reg),
+            None => file_of(function, tables, function.def_of(reg).unwrap_or(row.inst), reg),
         };
         if bits <= 32 && partner.is_none() {
             self.add_slot(&[first.value], file, Some(at), constraints);
@@ -129,28 +176,7 @@ impl Collector<'_> {
         Ok(())
     }
 
-    /// What the operand's row and class allow and prefer.
-    fn wishes(&self, inst: InstId, index: u32, reg: VReg, role: Constraints) -> Constraints {
-        let (tables, opcode, class) = (self.b.tables, self.b.f[inst].opcode, self.b.f[reg].class);
-        let declared = tables.operands_of(opcode).get(index as usize);
-        let is_def = role.contains(Constraints::DEF);
-        let mut wishes = Constraints::empty();
-        wishes.set(Constraints::LOADED, is_def && tables.is(opcode, property::MAY_LOAD));
-        if tables[class].banks & Bank::Sgpr.bit() == 0 {
-            wishes.set(Constraints::ADDEND, declared.is_some_and(|declared| declared.name == operand::SRC2));
-            return wishes;
-        }
-        match declared.map(|declared| declared.role()) {
-            Some(declared) if declared.is_lane_mask() && is_def && tables.is(opcode, property::VECTOR_ALU) => {
-                wishes | Constraints::TAKES_VCC | Constraints::PREFERS_VCC
-            }
-            Some(Role::OfClass(class::CCR_SGPR_64 | class::GFX_CCR_SGPR_64)) => wishes | Constraints::UNSAVED,
-            Some(Role::OfClass(class::SGPR_32 | class::SGPR_64)) | None => wishes,
-            Some(_) if tables.is(opcode, property::MAY_LOAD | property::MAY_STORE) => wishes,
-            Some(_) => wishes | Constraints::TAKES_VCC,
-        }
-    }
-
+    #[inline]
     pub fn add_slot(&mut self, values: &[Value], file: File, operand: Option<u32>, constraints: Constraints) {
         let align = match (file, values.len()) {
             (_, 1) => 1,
@@ -194,18 +220,14 @@ impl Collector<'_> {
         let Some(run) = self.allocated_part(result) else { return Ok(false) };
         for index in 0..run.len {
             let value = self.whole_dword(input, index as usize, run.file)?;
-            self.hold_fixed(run.file, run.first + index, value);
+            self.fixed_values.hold(run.file, run.first + index, value, self.code.values.block);
         }
         // In wave32, an instruction that reads `vcc` reads only the half that has been set.
         if result == PhysReg::VCC.low(32) {
-            self.hold_fixed(run.file, run.first + 1, Value::UNDEFINED);
+            self.fixed_values.hold(run.file, run.first + 1, Value::UNDEFINED, self.code.values.block);
         }
         self.add_moves();
         Ok(true)
-    }
-
-    fn hold_fixed(&mut self, file: File, register: Register, value: Value) {
-        self.fixed_values.held.insert((file as u8, register), (value, self.code.values.block));
     }
 
     fn read_fixed(&mut self, FixedRun { file, first, len }: FixedRun) -> Result<Run, Refusal> {

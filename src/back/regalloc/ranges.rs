@@ -93,7 +93,9 @@ impl Ranges {
         let defined_in: Vec<Rank> = code.values.info.iter().map(|info| info.block).collect();
         let mut distant = Vec::new();
         for_each_use(code, |value, block, _| {
-            distant.extend((value.is_defined() && defined_in[value.index()] != block).then_some((value.0, block)));
+            if value.is_defined() && defined_in[value.index()] != block {
+                distant.push((value.0, block));
+            }
         });
         let liveness = Liveness::new(cfg, &defined_in, &distant)
             .ok_or_else(|| Refusal::of_function("too many of its values are live through too many blocks"))?;

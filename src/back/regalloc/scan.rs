@@ -110,11 +110,11 @@ impl<'a> Scan<'a> {
     }
 
     fn layout(&mut self) -> Span<Held> {
-        let holders = &self.holders;
-        Span::append(
-            &mut self.layouts,
-            self.held.iter().map(|register| Held { value: holders[register as usize], register }),
-        )
+        let first = self.layouts.len();
+        self.held
+            .iter()
+            .for_each(|register| self.layouts.push(Held { value: self.holders[register as usize], register }));
+        Span::since(first, &self.layouts)
     }
 
     pub fn load_layout(&mut self, layout: Span<Held>) {

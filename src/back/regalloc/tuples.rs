@@ -50,10 +50,8 @@ impl Collector<'_> {
     pub fn gather_if_shared(&mut self, sequence: InstId) {
         let result = self.b.f.results(sequence)[0];
         let Some(reg) = result.reg().filter(|reg| self.is_shared[reg.index()]) else { return };
-        let (function, tables) = (&*self.b.f, self.b.tables);
-        let file = file_of(function, tables, sequence, reg);
-        let dwords =
-            (0..self.dword_count(result)).map(|index| self.code.values.dword_of(function, tables, result, index));
+        let file = file_of(self.b.f, self.b.tables, sequence, reg);
+        let dwords = (0..self.dword_count(result)).map(|index| self.code.values.dword_of(result, index));
         let mut values: SmallVec<[Value; 8]> = dwords.map(|dword| dword.value).collect();
         if values.len() < 2 {
             return;

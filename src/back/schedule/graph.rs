@@ -11,7 +11,7 @@ use super::pressure::Pressure;
 use super::timing::{Timing, Timings};
 use super::units::{self, Unit};
 use crate::analysis::{Cfg, Groups, Liveness, Rank};
-use crate::back::values::{File, Move, Value, Values, bits_of, is_transparent};
+use crate::back::values::{File, Move, Value, Values, is_transparent};
 use crate::engine::Refusal;
 use crate::mir::{BlockId, Function, InstId, Operand};
 use crate::tables::Tables;
@@ -83,25 +83,37 @@ fn part<'a, T>(items: &'a [T], range: &Range<u32>) -> &'a [T] {
 }
 
 impl Graph {
+    fn reserve(&mut self, insts: usize) {
+        self.nodes.reserve(insts);
+        self.insts.reserve(insts);
+        self.values.reserve(2 * insts);
+        self.uses.reserve(3 * insts);
+        self.predecessors.reserve(3 * insts);
+    }
+
     /// Puts the instructions of the blocks into these orders of the nodes that become code.
     ///
     /// A free node goes just before the first that needs it, as the allocator may have to gather a tuple there.
     pub fn apply<'a>(&self, function: &mut Function, orders: impl Iterator<Item = &'a [NodeId]>) {
         let mut is_placed = vec![false; self.nodes.len()];
-        let mut group: Vec<NodeId> = Vec::new();
+        let (mut group, mut pending): (Vec<NodeId>, Vec<NodeId>) = Default::default();
         for (block, order) in self.blocks.iter().zip(orders) {
             let insts = &mut function[block.id].insts;
             insts.truncate(block.phis);
             for node in order.iter().copied().chain(block.nodes.clone()) {
-                let mut is_new = |node: &NodeId| !std::mem::replace(&mut is_placed[*node as usize], true);
-                group.extend(Some(node).filter(&mut is_new));
-                let mut next = 0;
-                while let Some(&member) = group.get(next) {
-                    group.extend(self.predecessors(member).iter().map(|edge| edge.node).filter(&mut is_new));
-                    next += 1;
+                let mut is_new = |node: NodeId| !std::mem::replace(&mut is_placed[node as usize], true);
+                let mut next = is_new(node).then_some(node);
+                while let Some(member) = next {
+                    group.push(member);
+                    for edge in self.predecessors(member).iter().filter(|edge| is_new(edge.node)) {
+                        pending.push(edge.node);
+                    }
+                    next = pending.pop();
                 }
                 group.sort_unstable();
-                group.drain(..).for_each(|node| insts.extend_from_slice(part(&self.insts, &self[node].insts)));
+                for member in group.drain(..) {
+                    part(&self.insts, &self[member].insts).iter().for_each(|inst| insts.push(*inst));
+                }
             }
         }
     }
@@ -137,7 +149,7 @@ impl Graph {
             region: 0,
             boundary: None,
         };
-        builder.graph.nodes.reserve(function.insts.len());
+        builder.graph.reserve(function.insts.len());
         let mut units = Vec::new();
         for block in &cfg.order[..cfg.reachable as usize] {
             builder.add_block(*block, &mut units);
@@ -200,17 +212,13 @@ impl<'a> GraphBuilder<'a> {
 
     #[inline]
     fn values_of(&self, operand: Operand) -> impl Iterator<Item = Value> + use<'a> {
-        let (function, tables, values) = (self.function, self.tables, self.values);
-        let bits = if let Operand::Reg { reg, part, .. } = operand { bits_of(function, tables, reg, part) } else { 0 };
-        let dwords =
-            (0..bits.div_ceil(32) as usize).map(move |index| values.dword_of(function, tables, operand, index));
-        dwords.map(|dword| dword.value).filter(|value| value.is_defined())
+        self.values.dwords_of(operand).iter().map(|dword| dword.value).filter(|value| value.is_defined())
     }
 
     fn add_block(&mut self, id: BlockId, units: &mut Vec<Unit>) {
         let function = self.function;
         let is_phi = |inst: &&InstId| self.tables.is(function[**inst].opcode, property::PHI);
-        let (phis, mut rest) = function[id].insts.split_at(function[id].insts.iter().take_while(is_phi).count());
+        let (phis, rest) = function[id].insts.split_at(function[id].insts.iter().take_while(is_phi).count());
         for &[input, from] in phis.iter().flat_map(|phi| function.inputs(*phi).as_chunks::<2>().0) {
             let Some(from) = from.block().map(|from| self.cfg.rank(function, from)) else { continue };
             for value in self.values_of(input) {
@@ -223,10 +231,11 @@ impl<'a> GraphBuilder<'a> {
         (self.first_value, self.region, self.boundary) = (self.graph.values.len(), first_node, None);
         self.ordering.clear();
         units::split(function, self.tables, rest, units);
+        let mut first = self.graph.insts.len();
+        self.graph.insts.extend_from_slice(rest);
         for unit in units.iter().rev() {
-            let insts;
-            (insts, rest) = rest.split_at(unit.length);
-            self.add_node(insts, unit);
+            self.add_node(first..first + unit.length, unit, first_node);
+            first += unit.length;
         }
         self.graph.blocks.push(Block {
             id,
@@ -237,10 +246,10 @@ impl<'a> GraphBuilder<'a> {
         });
     }
 
-    fn add_node(&mut self, insts: &[InstId], unit: &Unit) {
+    fn add_node(&mut self, insts: Range<usize>, unit: &Unit, block_start: NodeId) {
         let node = self.graph.nodes.len() as NodeId;
         let (first_use, first_edge) = (self.graph.uses.len() as u32, self.graph.predecessors.len());
-        let timings = insts.iter().map(|inst| self.add_inst(node, *inst));
+        let timings = insts.clone().map(|index| self.add_inst(node, self.graph.insts[index], block_start));
         let timing = timings.fold(Timing::FREE, Timing::max);
 
         let edges = &mut self.graph.predecessors;
@@ -251,7 +260,7 @@ impl<'a> GraphBuilder<'a> {
             (self.region, self.boundary) = (node, Some(node));
             self.ordering.clear();
         } else {
-            let extent = || Extent::of(self.function, self.tables, insts[0]);
+            let extent = || Extent::of(self.function, self.tables, self.graph.insts[insts.start]);
             self.ordering.add(node, unit.effects, extent, &mut follow);
             if edges[first_edge..].iter().all(|edge| edge.node < self.region) {
                 edges.extend(self.boundary.map(|node| Edge { node, carries_value: false }));
@@ -261,11 +270,9 @@ impl<'a> GraphBuilder<'a> {
             self.graph.nodes[edge.node as usize].has_successor = true;
         }
 
-        let first_inst = self.graph.insts.len() as u32;
-        self.graph.insts.extend_from_slice(insts);
         self.graph.nodes.push(Node {
             timing,
-            insts: first_inst..self.graph.insts.len() as u32,
+            insts: insts.start as u32..insts.end as u32,
             uses: first_use..self.graph.uses.len() as u32,
             predecessors: first_edge as u32..self.graph.predecessors.len() as u32,
             ..Node::default()
@@ -273,9 +280,8 @@ impl<'a> GraphBuilder<'a> {
     }
 
     /// Adds the edges, uses and results of one of a node's instructions.
-    fn add_inst(&mut self, node: NodeId, inst: InstId) -> Timing {
+    fn add_inst(&mut self, node: NodeId, inst: InstId, block_start: NodeId) -> Timing {
         let only_renames = is_transparent(self.function, inst);
-        let block_start = self.graph.blocks.last().map_or(0, |block| block.nodes.end);
         for &operand in self.function.all_operands(inst) {
             let Some(reg) = operand.reg() else { continue };
             if operand.is_def() {
@@ -310,20 +316,22 @@ impl<'a> GraphBuilder<'a> {
 
     #[inline]
     fn add_use(&mut self, node: NodeId, value: Value) {
-        let (size, origin) = (self.size_of(value), &mut self.origins[value.index()]);
-        if origin.definer == Some(node) {
-            return;
-        }
-        let values = &mut self.graph.values;
-        let index = origin.used_as.filter(|index| *index as usize >= self.first_value).unwrap_or_else(|| {
-            values.push(UsedValue { size, uses: 0, value, last_user: NodeId::MAX });
-            values.len() as u32 - 1
-        });
-        origin.used_as = Some(index);
-        let used = &mut values[index as usize];
-        if std::mem::replace(&mut used.last_user, node) != node {
-            used.uses += 1;
-            self.graph.uses.push(index);
+        let origin = self.origins[value.index()];
+        match origin.used_as.filter(|index| *index as usize >= self.first_value) {
+            _ if origin.definer == Some(node) => {}
+            Some(index) => {
+                let used = &mut self.graph.values[index as usize];
+                if std::mem::replace(&mut used.last_user, node) != node {
+                    used.uses += 1;
+                    self.graph.uses.push(index);
+                }
+            }
+            None => {
+                let index = self.graph.values.len() as u32;
+                self.graph.values.push(UsedValue { size: self.size_of(value), uses: 1, value, last_user: node });
+                self.origins[value.index()].used_as = Some(index);
+                self.graph.uses.push(index);
+            }
         }
     }
 

@@ -65,6 +65,9 @@ impl Ordering {
         extent: impl Fn() -> Option<Extent>,
         follow: &mut impl FnMut(NodeId),
     ) {
+        if (effects.reads | effects.writes | effects.clobbers).is_empty() && effects.memory == MemoryEffect::None {
+            return;
+        }
         // Many instructions clobber scc and few read it, while for m0 it is the other way round.
         let written = effects.writes | effects.clobbers;
         let owned = ((effects.reads | effects.writes) - Specials::M0) | (written & Specials::M0);

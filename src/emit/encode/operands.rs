@@ -161,7 +161,7 @@ impl<'a> Row<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn code(&self, field: &OperandField, def: &OperandDef, operand: Operand, all: &[Operand]) -> Result<Coded, Flaw> {
         let (kind, out_of_range) = (field.kind.get(), Flaw::OutOfRange(def.name));
         match (kind, operand) {

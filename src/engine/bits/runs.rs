@@ -182,7 +182,9 @@ impl Site<'_> {
         let mut pending: Runs = runs.iter().rev().copied().filter(|run| run.bits > 0).collect();
         while let Some(run) = pending.pop() {
             let traced = self.traced(run);
-            pending.extend((traced.bits < run.bits).then(|| Run::undefined(run.bits - traced.bits)));
+            if traced.bits < run.bits {
+                pending.push(Run::undefined(run.bits - traced.bits));
+            }
             if let Some(parts) = self.deferred(traced) {
                 let missing: u32 = traced.bits - parts.iter().map(|part| part.bits).sum::<u32>();
                 pending.extend((missing > 0).then(|| Run::undefined(missing)));

@@ -25,8 +25,11 @@ pub fn remove_dead(function: &mut Function, tables: &Tables) {
     is_live.extend(pending.iter().map(|inst| (*inst, ())));
     while let Some(inst) = pending.pop() {
         function.resolve_operands(inst);
-        let defs = function.all_operands(inst).iter().filter_map(|operand| function.def_of(operand.used_reg()?));
-        pending.extend(defs.filter(|def| is_live.insert(*def, ()).is_none()));
+        for def in function.all_operands(inst).iter().filter_map(|operand| function.def_of(operand.used_reg()?)) {
+            if is_live.insert(def, ()).is_none() {
+                pending.push(def);
+            }
+        }
     }
     if is_live.len() < function.insts.len() {
         let dead: Vec<InstId> = function.all_insts().filter(|inst| !is_live.contains_key(*inst)).collect();

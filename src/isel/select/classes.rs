@@ -98,10 +98,7 @@ pub(super) fn constrain(cx: &mut Rewriter<'_>, inst: InstId, def: &OpcodeDef, ou
         return;
     }
     let (target, declared) = (cx.target, def.operands.of(&cx.tables.operands));
-    let mut next = 0;
-    while let Some(skipped) = operands.of(&cx.f.operands)[next..].iter().position(|operand| operand.reg().is_some()) {
-        let (index, at) = (next + skipped, operands.start as usize + next + skipped);
-        next = index + 1;
+    for (index, at) in operands.range().enumerate() {
         let Operand::Reg { reg, part, flags, .. } = cx.f.operands[at] else { continue };
         let is_result = flags.contains(RegFlags::DEF);
         let (Some(Role::OfClass(wanted)), true) = (declared.get(index).map(OperandDef::role), part.is_whole()) else {

@@ -15,7 +15,7 @@ use crate::engine::{
 };
 use crate::mir::{BlockId, Function, InstId, LiveIn, Operand};
 use crate::tables::builtin::op;
-use crate::tables::{Bank, ClassId, Form, Span, Stage, State, Ty};
+use crate::tables::{Bank, ClassId, Form, Stage, State, Ty};
 use crate::target::Subtarget;
 
 struct InstructionSelector;
@@ -86,7 +86,9 @@ fn select(cx: &mut Rewriter<'_>, inst: InstId, output: &mut Output) {
             if def.form() == Form::Machine {
                 sources::fit_limits(cx, inst, def);
                 classes::constrain(cx, inst, def, output);
-                output.copies.extend((opcode == op::COPY).then_some(inst));
+                if opcode == op::COPY {
+                    output.copies.push(inst);
+                }
             } else {
                 cx.reject(State::empty());
             }
@@ -131,7 +133,7 @@ fn remove_plain_copies(function: &mut Function, copies: &[InstId]) {
         }
     }
     drop_erased(function);
-    function.resolve_span(Span::since(0, &function.operands));
+    function.resolve_all_operands();
 }
 
 /// Selected code has classes only.

@@ -322,7 +322,7 @@ impl Function {
     fn push_operands(&mut self, results: &[Operand], inputs: &[Operand]) -> Span<Operand> {
         let first = self.operands.len();
         results.iter().for_each(|result| self.push_result(result));
-        self.push_inputs(inputs.iter().copied());
+        self.push_inputs(inputs.iter().copied(), false);
         Span::since(first, &self.operands)
     }
 

@@ -217,6 +217,10 @@ impl Tables {
         self[opcode].operands.of(&self.operands)
     }
 
+    pub fn has_ties(&self, opcode: Opcode) -> bool {
+        self.ties[usize::from(opcode.0)] != Ties::default()
+    }
+
     /// The index, among all operands, of the input that must be in the registers of this result.
     #[inline]
     pub fn tied_input(&self, opcode: Opcode, result: usize) -> Option<usize> {

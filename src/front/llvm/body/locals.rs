@@ -9,7 +9,6 @@ use crate::front::llvm::outline::defined_twice;
 use crate::front::llvm::types::Type;
 use crate::mir::BlockId;
 use crate::mir::TextId;
-use crate::tables::Span;
 
 #[derive(Clone, Copy, Debug)]
 enum Meaning {
@@ -166,8 +165,7 @@ impl<'a> Translator<'a> {
                 return Fault::malformed(*at, format!("`{spelling}` is not defined"));
             }
         }
-        let operands = Span::since(0, &self.b.f.operands);
-        self.b.f.resolve_span(operands);
+        self.b.f.resolve_all_operands();
         Ok(())
     }
 }
