@@ -8,10 +8,10 @@ use std::ops::{BitOr, BitOrAssign};
 
 use rustc_hash::FxHashMap;
 
-use super::address::input;
+use super::address::{PlainAccess, input};
 use crate::analysis::Cfg;
 use crate::mir::module::ParameterFlags;
-use crate::mir::{Access, Function, InstId, Operand, VReg};
+use crate::mir::{Access, Function, InstId, MemOperand, Operand, VReg};
 use crate::tables::builtin::{constant, kind, op, property};
 use crate::tables::{Form, Ty};
 use crate::target::Subtarget;
@@ -122,11 +122,13 @@ pub struct Aliases<'a> {
     /// The module's variables, which any parameter may point into.
     variables: Objects,
     escaped: Objects,
+    has_named_objects: bool,
 }
 
 impl<'a> Aliases<'a> {
     pub fn new(function: &Function, target: &'a Subtarget<'a>, cfg: &Cfg) -> Aliases<'a> {
-        let mut aliases = Aliases { target, pointees: vec![0; function.regs.len()], variables: 0, escaped: 0 };
+        let pointees = vec![0; function.regs.len()];
+        let mut aliases = Aliases { target, pointees, variables: 0, escaped: 0, has_named_objects: false };
         let mut bits = FxHashMap::default();
         let (mut derived, mut handed_on) = (Vec::new(), Vec::new());
         for &inst in cfg.order.iter().flat_map(|block| &function[*block].insts) {
@@ -143,6 +145,7 @@ impl<'a> Aliases<'a> {
                 }
             }
         }
+        aliases.has_named_objects = !bits.is_empty();
         if !(0..MAX_ROUNDS).any(|_| aliases.propagate(function, &derived)) {
             aliases.pointees.fill(Objects::MAX);
             aliases.escaped = Objects::MAX;
@@ -199,10 +202,26 @@ impl<'a> Aliases<'a> {
         if objects & UNNAMED != 0 { objects | self.variables } else { objects }
     }
 
+    fn objects(&self, function: &Function, pointer: VReg) -> Objects {
+        self.widened(self.pointees.get(function.resolve(pointer).index()).copied().unwrap_or(Objects::MAX))
+    }
+
     /// What an access through this pointer may touch.
     pub fn locations(&self, function: &Function, pointer: VReg) -> Locations {
-        let objects = self.pointees.get(function.resolve(pointer).index()).copied().unwrap_or(Objects::MAX);
-        Locations::new(function[pointer].ty, self.widened(objects), self.target)
+        Locations::new(function[pointer].ty, self.objects(function, pointer), self.target)
+    }
+
+    /// Tells the scheduler which objects each plain access avoids, as it cannot follow the pointers of selected code.
+    pub fn describe_accesses(&self, function: &mut Function) {
+        if !self.has_named_objects {
+            return;
+        }
+        let accesses: Vec<(InstId, PlainAccess)> =
+            function.all_insts().filter_map(|inst| Some((inst, PlainAccess::of(function, inst)?))).collect();
+        for (inst, PlainAccess { address, memory, .. }) in accesses {
+            let avoided_objects = !self.objects(function, address);
+            function[inst].memory = function.add_memory(MemOperand { avoided_objects, ..memory });
+        }
     }
 
     #[inline(always)]

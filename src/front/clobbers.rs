@@ -9,7 +9,6 @@ use super::alias::{Aliases, Locations};
 use crate::analysis::{Cfg, Rank};
 use crate::mir::{Access, Function, InstId, MemOperand};
 use crate::tables::Ty;
-use crate::target::Subtarget;
 
 /// What may have happened on the paths to a place.
 #[derive(Clone, Copy, Default)]
@@ -34,11 +33,10 @@ struct Candidate {
     has_synchronized: bool,
 }
 
-pub fn run(function: &mut Function, target: &Subtarget<'_>, cfg: &Cfg) {
+pub fn run(function: &mut Function, aliases: &Aliases<'_>, cfg: &Cfg) {
     if !function.info.convention.is_entry() {
         return;
     }
-    let aliases = Aliases::new(function, target, cfg);
     let insts = |rank: Rank| function[cfg.order[rank as usize]].insts.iter().copied();
     let step = |inst: InstId| {
         let effects = aliases.effects(function, inst);

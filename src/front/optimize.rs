@@ -1,5 +1,6 @@
 //! The order of the optimizations on unlowered code.
 
+use super::alias::Aliases;
 use super::{accesses, clobbers, simplify, spaces, uniform_atomics, variables};
 use crate::analysis::CfgCache;
 use crate::engine::{Context, Log};
@@ -24,6 +25,8 @@ pub fn run(function: &mut Function, context: Context<'_>, log: &mut Log) {
         events.extend(variables::remarks::remarks(function, target, cfg));
     }
     accesses::run(function, target, cfg);
-    clobbers::run(function, target, cfg);
+    let aliases = Aliases::new(function, target, cfg);
+    aliases.describe_accesses(function);
+    clobbers::run(function, &aliases, cfg);
     uniform_atomics::run(function, target, cfg);
 }

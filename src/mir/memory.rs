@@ -149,6 +149,8 @@ pub struct MemOperand {
     pub object: TextId,
     pub scope: SyncScope,
     pub hints: AtomicHints,
+    /// A bit for each object of the front end's alias analysis that it cannot touch. MIR text does not hold it.
+    pub avoided_objects: u32,
     /// Alias information, with its leading comma.
     pub metadata: TextId,
     /// The `, !range !7` of the whole value, which no piece of it inherits.

@@ -125,9 +125,29 @@ fn memory_effect(function: &Function, tables: &Tables, inst: InstId) -> MemoryEf
     }
 }
 
+/// What is known of where an access goes.
+#[derive(Clone, Copy, Debug)]
+pub struct Footprint {
+    avoided_objects: u32,
+    extent: Option<Extent>,
+}
+
+impl Footprint {
+    /// The instruction must have a memory operand.
+    pub fn of(function: &Function, tables: &Tables, inst: InstId) -> Footprint {
+        let avoided_objects = function.memory_of(inst).iter().fold(!0, |all, memory| all & memory.avoided_objects);
+        Footprint { avoided_objects, extent: Extent::of(function, tables, inst) }
+    }
+
+    pub fn is_apart_from(&self, other: &Footprint) -> bool {
+        self.avoided_objects | other.avoided_objects == !0
+            || self.extent.zip(other.extent).is_some_and(|(own, other)| own.is_apart_from(&other))
+    }
+}
+
 /// The bytes that an access covers, at a constant offset from its registers.
 #[derive(Clone, Copy, Debug)]
-pub struct Extent {
+struct Extent {
     format: Format,
     base: [Operand; 2],
     start: i64,
@@ -135,7 +155,7 @@ pub struct Extent {
 }
 
 impl Extent {
-    pub fn of(function: &Function, tables: &Tables, inst: InstId) -> Option<Extent> {
+    fn of(function: &Function, tables: &Tables, inst: InstId) -> Option<Extent> {
         let (opcode, [memory]) = (function[inst].opcode, function.memory_of(inst)) else { return None };
         let named = |name: OperandName| {
             let position = tables.operands_of(opcode).iter().position(|def| def.name == name);
@@ -155,7 +175,7 @@ impl Extent {
         Some(Extent { format, base, start, end: start.saturating_add(memory.bytes().into()) })
     }
 
-    pub fn is_apart_from(&self, other: &Extent) -> bool {
+    fn is_apart_from(&self, other: &Extent) -> bool {
         self.format == other.format && self.base == other.base && (self.end <= other.start || other.end <= self.start)
     }
 }

@@ -5,7 +5,7 @@
 
 use std::ops::{Index, Range};
 
-use super::effects::Extent;
+use super::effects::Footprint;
 use super::ordering::Ordering;
 use super::pressure::Pressure;
 use super::timing::{Timing, Timings};
@@ -260,8 +260,8 @@ impl<'a> GraphBuilder<'a> {
             (self.region, self.boundary) = (node, Some(node));
             self.ordering.clear();
         } else {
-            let extent = || Extent::of(self.function, self.tables, self.graph.insts[insts.start]);
-            self.ordering.add(node, unit.effects, extent, &mut follow);
+            let footprint = || Footprint::of(self.function, self.tables, self.graph.insts[insts.start]);
+            self.ordering.add(node, unit.effects, footprint, &mut follow);
             if edges[first_edge..].iter().all(|edge| edge.node < self.region) {
                 edges.extend(self.boundary.map(|node| Edge { node, carries_value: false }));
             }

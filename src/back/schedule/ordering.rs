@@ -2,7 +2,7 @@
 //!
 //! Each special register and each kind of memory has a history of a few nodes, so that a node needs few edges.
 
-use super::effects::{Effects, Extent, Memories, MemoryEffect, Specials};
+use super::effects::{Effects, Footprint, Memories, MemoryEffect, Specials};
 use super::graph::NodeId;
 
 /// How many stores a load is compared with before it is taken to depend on the next.
@@ -28,7 +28,7 @@ impl Chain {
 
 struct Store {
     node: NodeId,
-    extent: Option<Extent>,
+    footprint: Footprint,
 }
 
 #[derive(Default)]
@@ -62,7 +62,7 @@ impl Ordering {
         &mut self,
         node: NodeId,
         effects: Effects,
-        extent: impl Fn() -> Option<Extent>,
+        footprint: impl Fn() -> Footprint,
         follow: &mut impl FnMut(NodeId),
     ) {
         if (effects.reads | effects.writes | effects.clobbers).is_empty() && effects.memory == MemoryEffect::None {
@@ -84,7 +84,7 @@ impl Ordering {
                 for kind in kinds {
                     let memory = &mut self.memories[index(kind)];
                     if effects.memory == MemoryEffect::Reads(kinds) && !memory.stores.is_empty() {
-                        memory.last_store_into(extent()).into_iter().for_each(&mut *follow);
+                        memory.last_store_into(footprint()).into_iter().for_each(&mut *follow);
                     }
                     memory.chain.sharers.push(node);
                 }
@@ -93,7 +93,7 @@ impl Ordering {
                 for kind in kinds {
                     let memory = &mut self.memories[index(kind)];
                     memory.chain.own(node, follow);
-                    memory.stores.push(Store { node, extent: extent() });
+                    memory.stores.push(Store { node, footprint: footprint() });
                 }
             }
             MemoryEffect::Orders => {
@@ -108,9 +108,9 @@ impl Ordering {
 }
 
 impl Memory {
-    /// The last store that may write into an extent. The stores before it stay before it.
-    fn last_store_into(&self, extent: Option<Extent>) -> Option<NodeId> {
-        let is_apart = |store: &Store| extent.zip(store.extent).is_some_and(|(one, other)| one.is_apart_from(&other));
+    /// The last store that may write into a footprint. The stores before it stay before it.
+    fn last_store_into(&self, footprint: Footprint) -> Option<NodeId> {
+        let is_apart = |store: &Store| footprint.is_apart_from(&store.footprint);
         let mut stores = self.stores.iter().rev().enumerate();
         stores.find(|(passed, store)| *passed == STORES_PASSED || !is_apart(store)).map(|(_, store)| store.node)
     }

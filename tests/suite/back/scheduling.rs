@@ -59,6 +59,30 @@ fn a_load_stays_behind_what_it_may_depend_on() {
     }
 }
 
+#[test]
+fn a_function_tells_its_objects_apart_in_any_memory() {
+    for (space, from, to, passes) in [
+        (1, "%own", "%any", true),
+        (1, "%any", "%own", true),
+        (1, "%any", "%other", false),
+        (1, "%own", "%either", false),
+        (3, "%own", "%any", true),
+        (3, "%any", "%other", false),
+    ] {
+        let pointer = format!("ptr addrspace({space})");
+        let module = format!(
+            "define i32 @f({pointer} noalias %own, {pointer} %any, {pointer} %other, i1 %which) {{
+               %either = select i1 %which, {pointer} %own, {pointer} %any
+               store i32 1, {pointer} {to}
+               %value = load i32, {pointer} {from}
+               ret i32 %value
+             }}"
+        );
+        let text = assembly("gfx1100", &module);
+        assert_eq!(text.find("_load_").unwrap() < text.find("_store_").unwrap(), passes, "{module}");
+    }
+}
+
 fn after_passes(gpu: &str, passes: &str, code: &str) -> Vec<String> {
     let body: String = code.lines().map(|line| format!("    {}\n", line.trim())).collect();
     let header = "name: f\nlegalized: true\nregBankSelected: true\nselected: true\ntracksRegLiveness: false";
