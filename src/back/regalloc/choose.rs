@@ -98,7 +98,7 @@ impl Scan<'_> {
         let free = free & self.limits.within_bound();
         request.starts = request.starts & free.starts(len, align);
         let tuple = self.wider_tuple(&request, align);
-        let beside_others = tuple.and_then(|member| self.join_tuple(&request, member, free));
+        let beside_others = tuple.and_then(|member| self.join_tuple(&request, member, free, preferred));
         let on_addend =
             || addend.filter(|first| request.starts.contains(*first) && self.may_borrow(*first, len, until));
         beside_others.or_else(on_addend).or_else(|| {
@@ -127,7 +127,13 @@ impl Scan<'_> {
     }
 
     /// Goes beside the members that have registers, or else finds room for all, and promises it to those to come.
-    fn join_tuple(&mut self, request: &Request, member: Member, free: RegisterSet) -> Option<Register> {
+    fn join_tuple(
+        &mut self,
+        request: &Request,
+        member: Member,
+        free: RegisterSet,
+        preferred: RegisterSet,
+    ) -> Option<Register> {
         let tuple = self.code.slots[member.slot as usize];
         let (own, len) = (u32::from(member.index), u32::from(tuple.len));
         let suitable =
@@ -135,7 +141,8 @@ impl Scan<'_> {
         let members = || (0..).zip(self.code.values_of(&tuple)).filter(|(_, value)| value.is_defined());
         let anchored =
             |(index, value): (u32, &Value)| self.register_of(*value).or(self.webs.register(*value))?.checked_sub(index);
-        let fresh = || self.lowest(free.starts(len, 1) & suitable, len, request.until);
+        let among = |free: RegisterSet| self.lowest(free.starts(len, 1) & suitable, len, request.until);
+        let fresh = || among(free & preferred).or_else(|| among(free));
         let first = members().filter_map(anchored).find(|first| suitable.contains(*first)).or_else(fresh)?;
         for (register, dword) in (first..).zip(tuple.dwords()) {
             let value = self.code.dwords[dword];

@@ -11,6 +11,9 @@ use crate::back::values::Value;
 
 /// What a move costs, where breaking a promise costs 1.
 const MOVE: u32 = 4;
+/// What it costs to wait for a load, and to save a register for the caller.
+const WAIT: u32 = 8 * MOVE;
+const SAVE: u32 = 2 * MOVE;
 /// To clear a tuple's registers, more moves than these are not worth a wave.
 const MOST_MOVES_FOR_A_WAVE: u32 = 6;
 /// Added to the distance of a use that lies outside the loop.
@@ -79,10 +82,14 @@ impl Scan<'_> {
 
     fn best_window(&self, slot: &Slot, allowed: RegisterSet, fit: Fit) -> Option<Window> {
         let values = self.code.values_of(slot);
+        let unsaved = self.limits.unsaved | self.out.used[self.file as usize];
         let price = |first: Register| -> Option<(u32, Window)> {
             let (mut cost, mut evictions) = (0, 0);
             for (register, value) in (first..).zip(values) {
                 let holder = self.holders[register as usize];
+                let is_in_place = holder == *value && value.is_defined();
+                cost += WAIT * u32::from(!is_in_place && self.is_loading(register));
+                cost += SAVE * u32::from(!unsaved.contains(register));
                 if !slot.is(Constraints::DEF) {
                     if holder == *value || !(value.is_defined() || slot.is(Constraints::TIED)) {
                         continue;

@@ -48,6 +48,10 @@ pub struct Scan<'a> {
     pub promised_for: [Position; REGISTERS as usize],
     /// Before this, writing the register again would cost a wait.
     pub busy_until: [Position; REGISTERS as usize],
+    /// The step of the load that has written the register last, or 0.
+    pub loaded_at: [Position; REGISTERS as usize],
+    /// The latest load whose result has been read. Those before it have mostly come back too.
+    pub awaited: Position,
     /// The register of the value that was defined last.
     pub last_home: Register,
     /// What the run of loads that ends before `clause_end` reads.
@@ -81,6 +85,8 @@ impl<'a> Scan<'a> {
             taken: RegisterSet::EMPTY,
             promised_for: [0; _],
             busy_until: [0; _],
+            loaded_at: [0; _],
+            awaited: 0,
             clause_reads: RegisterSet::EMPTY,
             clause_end: 0,
             last_home: 0,
@@ -133,6 +139,18 @@ impl<'a> Scan<'a> {
     #[inline]
     pub fn home_of(&self, value: Value) -> Option<Register> {
         self.out.values[value.index()].home.map(Register::from)
+    }
+
+    /// Whether an instruction that touches the register would have to wait for a load.
+    #[inline]
+    pub fn is_loading(&self, register: Register) -> bool {
+        self.loaded_at[register as usize] > self.awaited
+    }
+
+    #[inline]
+    pub fn read(&mut self, register: Register) {
+        self.locked.insert(register);
+        self.awaited = self.awaited.max(self.loaded_at[register as usize]);
     }
 
     /// Where a live value can be had from.

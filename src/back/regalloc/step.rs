@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::code::{Constraints, Slot};
+use super::code::{Constraints, Position, Slot};
 use super::scan::{NoRoom, Scan};
 use super::set::{Register, RegisterSet};
 use crate::back::values::{File, Value};
@@ -88,7 +88,7 @@ impl Scan<'_> {
             if !slot.is(Constraints::DEF) {
                 let Some(first) = self.present_place(&slot, self.limits.allowed(&slot)) else { return false };
                 self.code.slots[index].register = first;
-                (first..first + u32::from(slot.len)).for_each(|register| self.locked.insert(register));
+                (first..first + u32::from(slot.len)).for_each(|register| self.read(register));
             }
         }
         true
@@ -101,7 +101,13 @@ impl Scan<'_> {
         let (index, anchor) = (0..).zip(values).find(|(_, value)| value.is_defined())?;
         let first = self.register_of(*anchor)?.checked_sub(index)?;
         let is_there = |(register, value): (Register, &Value)| {
-            allowed.contains(register) && (self.holders[register as usize] == *value || !value.is_defined())
+            // The instruction reads the register of an undefined value too, and would wait for a load into it.
+            allowed.contains(register)
+                && if value.is_defined() {
+                    self.holders[register as usize] == *value
+                } else {
+                    !self.is_loading(register)
+                }
         };
         (first.is_multiple_of(slot.align.into()) && (first..).zip(values).all(is_there)).then_some(first)
     }
@@ -118,6 +124,11 @@ impl Scan<'_> {
             if slot.is(Constraints::FIXED) {
                 self.taken |= slot.registers();
             }
+            // The step waits for its inputs wherever they are put.
+            let inputs =
+                self.code.values_of(slot).iter().filter(|value| value.is_defined() && !slot.is(Constraints::DEF));
+            let loads = inputs.filter_map(|value| Some(self.loaded_at[self.register_of(*value)? as usize]));
+            self.awaited = loads.fold(self.awaited, Position::max);
             match (slot.is(Constraints::DEF), slot.is(Constraints::FIXED), slot.is(Constraints::TIED)) {
                 (true, true, _) => placed.write(slot),
                 (true, false, is_tied) if is_tied || !slot.is(Constraints::EARLY_CLOBBER) => {}
@@ -223,7 +234,7 @@ impl Scan<'_> {
                 }
             }
         }
-        self.locked |= slot.registers();
+        slot.registers().iter().for_each(|register| self.read(register));
     }
 
     /// Whether a value stays in the slot's register, and is not just copied there for this step.
@@ -239,6 +250,7 @@ impl Scan<'_> {
     fn define(&mut self, slot: Slot) {
         for (index, (register, dword)) in (slot.register..).zip(slot.dwords()).enumerate() {
             let value = self.code.dwords[dword];
+            self.loaded_at[register as usize] = if slot.is(Constraints::LOADED) { self.now } else { 0 };
             if !slot.dies(index) {
                 self.hold(value, register);
                 self.set_home(value, register);

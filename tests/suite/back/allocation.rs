@@ -227,3 +227,22 @@ body: |
     let ran = wavesel(&["-mcpu=gfx1030", "-run-pass=regalloc", "-verify-machineinstrs"], code);
     assert_eq!((ran.status, ran.err.as_str()), (Some(0), ""));
 }
+
+#[test]
+fn the_undefined_half_of_a_pair_avoids_a_register_that_is_being_loaded() {
+    let code = "\
+name: f
+body: |
+  bb.0:
+    %0:vgpr_32 = COPY $vgpr0
+    %1:vreg_64 = COPY $vgpr2_vgpr3
+    %2:vgpr_32 = GLOBAL_LOAD_DWORD %1, 0, 0, implicit $exec
+    %3:vreg_64 = REG_SEQUENCE %0, %subreg.sub0, undef %9:vgpr_32, %subreg.sub1
+    %4:vreg_64 = V_LSHLREV_B64_e64 32, %3, implicit $exec
+    GLOBAL_STORE_DWORD %4, %2, 0, 0, implicit $exec
+    SI_RETURN
+";
+    let allocated = wavesel(&["-mcpu=gfx1030", "-run-pass=regalloc", "-verify-machineinstrs"], code).out;
+    assert_contains(&allocated, "$vgpr1 = GLOBAL_LOAD_DWORD");
+    assert_contains(&allocated, "V_LSHLREV_B64_e64 32, $vgpr2_vgpr3");
+}
