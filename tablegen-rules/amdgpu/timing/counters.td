@@ -44,7 +44,8 @@ def : WaitForOne<S_WAIT_KMCNT, [S_WAIT_KMCNT_soft], scalar_counter, 5>;
 // If a counter is at most n, so is the share of each of its queues. So a wait for a request of an ordered queue need
 // count only the later ones of that queue, whatever else is in flight.
 def load_queue : Queue<load_counter, AnyGpu, BeforeGfx12>;
-def sample_queue : Queue<sample_counter, AnyGpu>;
+// On gfx11.5 a sample may bypass the filter, and so write its result early.
+def sample_queue : Queue<sample_counter, AnyGpu, BeforeGfx11>;
 def ray_queue : Queue<bvh_counter, AnyGpu>;
 def store_queue : Queue<store_counter>;
 def scratch_store_queue : Queue<store_counter>;

@@ -81,6 +81,18 @@ fn a_wait_counts_the_later_requests_of_its_queue() {
 }
 
 #[test]
+fn a_sample_overwrites_an_earlier_one_in_order_before_gfx11() {
+    let sample = |encoding: &str| {
+        let resources = "$sgpr0_sgpr1_sgpr2_sgpr3_sgpr4_sgpr5_sgpr6_sgpr7, $sgpr8_sgpr9_sgpr10_sgpr11";
+        format!(
+            "$vgpr0 = IMAGE_SAMPLE_LZ_V1_V1_{encoding} $vgpr20, {resources}, 1, 0, 0, 0, 0, 0, 0, 0, 0, implicit $exec"
+        )
+    };
+    check("gfx1030", &[&format!("{0}; {0}", sample("gfx10"))]);
+    check("gfx1100", &[&format!("{0}; +S_WAITCNT 1015; {0}", sample("gfx11"))]);
+}
+
+#[test]
 fn neighbouring_waits_are_merged_and_soft_ones_dropped() {
     check(
         "gfx900",
