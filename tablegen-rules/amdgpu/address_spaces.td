@@ -38,8 +38,9 @@ let Module = "isel::amdgpu::access" in {
   def accesses : Predicate<(ins int_t:$count), "the access is of $count bits">;
   def is_aligned : Predicate<(ins int_t:$bytes), "the address is a multiple of $bytes, or of the size of the access">;
   def is_atomic_access : Predicate<(ins), "the access is atomic">;
+  def is_plain_access : Predicate<(ins), "the access is neither volatile nor atomic">;
   def is_unchanging : Predicate<(ins type_t:$address),
-      "no store can have changed what is at $address, and the load is plain">;
+      "no store can have changed what is at $address, and the load is not atomic">;
   def within_unit : Function<int_t, (ins), "the bits of an address below a dword, or below a narrower access">;
   def as_load_to_lds : Action<nothing_t, (ins int_t:$space, int_t:$bytes),
       "marks what follows as moving $bytes a lane from $space to the LDS">;

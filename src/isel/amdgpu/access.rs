@@ -25,6 +25,10 @@ pub fn is_atomic_access(cx: &Site<'_>) -> bool {
     cx.memory().is_some_and(|memory| memory.is_atomic())
 }
 
+pub fn is_plain_access(cx: &Site<'_>) -> bool {
+    cx.memory().is_some_and(|memory| memory.is_simple())
+}
+
 pub fn is_unchanging(cx: &Site<'_>, address: Ty) -> bool {
     cx.memory().is_some_and(|memory| reads_unchanging(&memory, address))
 }

@@ -35,8 +35,8 @@ def constant_offset_last : Simplifies<[G_PTR_ADD], [
 def Packet : Fragment<!foreach(pointer, [amdgcn_implicitarg_ptr, amdgcn_dispatch_ptr],
   Case<(is (pointer):$base), (is $base)>)>;
 def field_from_its_dword : Simplifies<[G_LOAD], [
-  Rewrite<(set s16:$field, (G_LOAD (G_PTR_ADD (Packet $base), (imm $n)):$address)),
+  Rewrite<(set s16:$field, (G_LOAD (G_PTR_ADD (Packet $base), (imm $n)))),
           (G_TRUNC (s32 (G_LSHR (load_invariant s32, (G_PTR_ADD $base, (s64 (bit_and $n, -4)))),
                                 (times (bit_and $n, 2), 8)))),
-          [(equal (bit_and $n, 1), 0), (is_unchanging $address)]>,
+          [(equal (bit_and $n, 1), 0), (is_plain_access)]>,
 ]>;

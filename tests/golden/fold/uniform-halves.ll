@@ -40,6 +40,16 @@ define amdgpu_kernel void @size_in_the_packet(ptr addrspace(1) %out) {
 ; CHECK-LABEL: compares:
 ; CHECK-NOT: v_cmp
 ; CHECK: s_endpgm
+; MIR-LABEL: name: volatile_size
+; MIR: GLOBAL_LOAD_USHORT_SADDR {{.*}} (volatile
+define amdgpu_kernel void @volatile_size(ptr addrspace(1) %out) {
+  %packet = call ptr addrspace(4) @llvm.amdgcn.dispatch.ptr()
+  %y.at = getelementptr i8, ptr addrspace(4) %packet, i64 6
+  %y = load volatile i16, ptr addrspace(4) %y.at, align 2
+  store i16 %y, ptr addrspace(1) %out
+  ret void
+}
+
 ; MIR-LABEL: name: compares
 ; MIR: S_CMP_LT_I32
 ; MIR: S_CMP_GT_U32
