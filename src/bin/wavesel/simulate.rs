@@ -98,13 +98,18 @@ pub fn run(matches: &ArgMatches, streams: &mut Streams<'_>) -> Result<(), Failur
     }
     // One that cannot be selected is an error only if it is called.
     let callable = functions.iter().filter(|function| function.convention() != CallingConvention::Kernel);
-    let callees = callable.map(|callee| Ok(selector.select(callee)?.function)).collect::<Result<Vec<_>, Failure>>()?;
+    let selections = callable.map(|callee| selector.select(callee)).collect::<Result<Vec<_>, _>>()?;
+    let (callees, remarks): (Vec<_>, Vec<_>) = selections.into_iter().map(|own| (own.function, own.remarks)).unzip();
 
     let given = matches.get_many::<String>("arg").into_iter().flatten().map(|text| kernel_arguments::parse(text));
     let (elements, mut arguments): (Vec<_>, Vec<_>) =
         given.map(|given| given.map(|Given { element, argument }| (element, argument))).collect::<Result<_, _>>()?;
     let saves = saves(matches, &arguments)?;
-    selector.simulate_with_callees(&kernel.function, &callees, &dispatch(matches), &mut arguments)?;
+    if let Err(error) = selector.simulate_with_callees(&kernel.function, &callees, &dispatch(matches), &mut arguments) {
+        let mut failures = remarks.iter().flatten().filter(|remark| remark.kind == RemarkKind::Missed);
+        failures.try_for_each(|failure| writeln!(streams.err, "{failure}"))?;
+        return Err(error.into());
+    }
     for (index, argument) in arguments.iter().enumerate() {
         match (argument, saves[index]) {
             (KernelArgument::Buffer(bytes), Some(path)) => files::write(path, bytes)?,

@@ -44,6 +44,12 @@ fn assert_stops(module: &str, cause: &str) {
 }
 
 #[test]
+fn a_call_of_what_was_not_selected_says_why() {
+    let callee = "define i32 @scale() noinline {\n%scale = call i32 @llvm.vscale.i32()\nret i32 %scale\n}\n";
+    assert_stops(&(kernel("", "%result = call i32 @scale()") + callee), "does not take `llvm.vscale.i32`");
+}
+
+#[test]
 fn each_level_of_a_recursion_has_its_own_frame() {
     let factorial = "define i32 @factorial(i32 %n) {
           %slot = alloca i32, addrspace(5)
