@@ -114,12 +114,13 @@ fn merge(builder: &mut MirBuilder<'_>, inst: InstId, run: &Run) {
     let ty = Ty::scalar(element).times(types().map(Ty::bits).sum::<u32>() / element);
     let access = run.members.iter().fold(Access::all(), |access, member| access & member.access.memory.access);
     let memory = MemOperand::new(access, ty, first.access.memory.space, run.align);
-    let address = bits::offset_within(builder, anchor.access.address, first.bytes.start - anchor.bytes.start);
     if first.access.is_store {
         let values: SmallVec<[VReg; 8]> = run.members.iter().map(|member| member.access.value).collect();
         let whole = bits::join(builder, ty, &values);
-        builder.emit_access(op::G_STORE, &[], ops![whole, address], memory);
+        builder.emit_access(op::G_STORE, &[], ops![whole, first.access.address], memory);
     } else {
+        // The first member's own address may not be computed yet.
+        let address = bits::offset_within(builder, anchor.access.address, first.bytes.start - anchor.bytes.start);
         let whole = builder.f.new_reg(ty);
         builder.emit_access(op::G_LOAD, ops![whole], ops![address], memory);
         for Member { bytes, access, .. } in &run.members {
