@@ -96,6 +96,7 @@ def legal_sdivrem : Legalize<[G_SDIVREM], [
           (do (set $quotient, $remainder, (self $a, (minus 0, $divisor))), (yield (G_SUB 0, $quotient), $remainder)),
           [(within $divisor, -2147483647, -2)]>,
   // The shifts round down, so a negative dividend needs a bias before them or a 1 after them.
+  ByConstant<1, (G_ASHR (G_SUB $a, (SIGN_FILL $a)), 1), [(equal $divisor, 2)]>,
   ByConstant<1, (G_ASHR (G_ADD $a, (G_AND (SIGN_FILL $a), (minus $divisor, 1))), $log),
              [(set $log, (exact_log $divisor))]>,
   ByConstant<1, (G_SUB (G_ASHR (G_SMULH $a, $factor), $shift), (SIGN_FILL $a)), [(magic_fits $a, $divisor, 1)]>,
