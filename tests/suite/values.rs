@@ -127,29 +127,29 @@ fn the_remainder_of_floats_is_exact() {
     of::<Double>(&["tahiti", "gfx1100"]);
 }
 
-/// The base-2 logarithm of the result is rounded, so the error grows with it.
-fn assert_power<F: Format>(found: u64, wanted: f64, context: impl std::fmt::Debug) {
+fn assert_power<F: Format>(found: u64, wanted: f64, units: u64, context: impl std::fmt::Debug) {
     let is_special = wanted.abs() == 1.0 || !wanted.is_normal();
-    let units = if is_special { 0 } else { 2 + (wanted.abs().log2().abs() * 2.0) as u64 };
-    assert_near::<F>(found, F::encode(wanted), units.min(300), context);
+    assert_near::<F>(found, F::encode(wanted), if is_special { 0 } else { units }, context);
 }
 
 #[test]
-fn powers_have_the_special_cases_of_c() {
-    fn of<F: Format>() {
-        // The error in the logarithm may take the largest float's first power out of range.
-        let inputs: Vec<_> =
-            pairs::<F>().into_iter().filter(|[a, _]| F::from_bits((*a).into()).abs() != F::largest()).collect();
+fn powers_are_close_at_any_size_and_have_the_special_cases_of_c() {
+    fn of<F: Format>(largest_exponent: f64) {
+        let (mut inputs, mut random) = (pairs::<F>(), Random(3));
+        for [base] in samples::<F>(&[0.5..2.0, 0.0..1000.0]) {
+            let size = (random.bits() as i64) as f64 / i64::MAX as f64 * largest_exponent;
+            inputs.push([base, F::encode(size / F::decode(base).log2())]);
+        }
         for gpu in OLD_AND_NEW {
             for ([a, b], found) in
                 inputs.iter().zip(results(gpu, [F::ty(); 2], &inputs, instruction("G_FPOW", F::ty())))
             {
-                assert_power::<F>(found, libm::pow(F::decode(*a), F::decode(*b)), (gpu, a, b));
+                assert_power::<F>(found, libm::pow(F::decode(*a), F::decode(*b)), 2, (gpu, a, b));
             }
         }
     }
-    of::<Half>();
-    of::<Single>();
+    of::<Half>(15.0);
+    of::<Single>(127.0);
 }
 
 #[test]
@@ -161,7 +161,7 @@ fn whole_powers_keep_the_sign_of_their_base() {
             instruction("G_FPOWI", Ty::S32)(b, [base, power])
         });
         for ([base], found) in bases.iter().zip(found) {
-            assert_power::<Single>(found, libm::pow(Single::decode(*base), power as f64), (base, power));
+            assert_power::<Single>(found, libm::pow(Single::decode(*base), power as f64), 2, (base, power));
         }
     }
 }
@@ -379,6 +379,43 @@ fn a_word_divides_by_any_pair() {
     });
     assert_eq!(quotients, Vec::from_iter(inputs.iter().map(|[a, b]| a / b)));
     assert_eq!(remainders, Vec::from_iter(inputs.iter().map(|[a, b]| a % b)));
+}
+
+#[test]
+fn a_quotient_by_two_is_rounded_toward_zero() {
+    let numbers = [0, 1, -1, 2, -2, 7, -7, i32::MAX, i32::MIN, i32::MIN + 1];
+    let found = results("gfx1030", [Ty::S32], &numbers.map(|n| [n.cast_unsigned().into()]), |b, [word]| {
+        let two = b.int(Ty::S32, 2);
+        instruction("G_SDIV", Ty::S32)(b, [word, two])
+    });
+    assert_eq!(found, numbers.map(|n| u64::from((n / 2).cast_unsigned())));
+}
+
+#[test]
+fn the_sine_of_a_small_angle_keeps_its_sign_and_size() {
+    let angles: Vec<[u64; 1]> =
+        [0.0, 1e-20, 1e-8, 1e-3].iter().flat_map(|x| [*x, -x]).map(|x| [Single::encode(x)]).collect();
+    assert_function::<Single>("G_FSIN", libm::sin, 2, &angles);
+    assert_function::<Single>("G_FCOS", libm::cos, 1, &angles);
+}
+
+#[test]
+fn sines_of_singles_and_halves_hold_for_any_angle() {
+    fn of<F: Format>(angles: &[[u64; 1]]) {
+        let unit = F::decode(F::encode(1.0) + 1) - 1.0;
+        for (name, reference) in [("G_FSIN", libm::sin as fn(f64) -> f64), ("G_FCOS", libm::cos)] {
+            for gpu in OLD_AND_NEW {
+                for ([x], found) in angles.iter().zip(results(gpu, [F::ty()], angles, instruction(name, F::ty()))) {
+                    let (found, wanted) = (F::decode(found), reference(F::decode(*x)));
+                    let is_near = (found - wanted).abs() <= 2.0 * unit || (found.is_nan() && wanted.is_nan());
+                    assert!(is_near, "{name} of {:e} on {gpu}: {found} for {wanted}", F::decode(*x));
+                }
+            }
+        }
+    }
+    let of_each_exponent = (0..255).map(|exponent| [exponent << 23 | 0x7d_b6e3]).collect();
+    of::<Single>(&[samples::<Single>(&[-8.0..8.0]), of_each_exponent].concat());
+    of::<Half>(&samples::<Half>(&[-8.0..8.0]));
 }
 
 #[test]

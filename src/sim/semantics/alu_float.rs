@@ -167,7 +167,7 @@ pub fn operation(name: &str) -> Option<Operation> {
         "SQRT" => |[a, ..], _| a.sqrt(),
         "EXP" => |[a, ..], _| libm::exp2(a),
         "LOG" => |[a, ..], _| libm::log2(a),
-        "SIN" => |[a, ..], _| libm::sin(a.fract() * TAU),
+        "SIN" => |[a, ..], _| if a == 0.0 { a } else { libm::sin(a.fract() * TAU) },
         "COS" => |[a, ..], _| libm::cos(a.fract() * TAU),
         "DIV_SCALE" => |all, c| div_scale(all, c.format).0,
         "DIV_FMAS" => div_fmas,

@@ -71,14 +71,14 @@ fn quotient([a, b, _]: [f64; 3], c: Context) -> (f64, f64) {
     match c.is_fast {
         true if is_extreme(b) || is_extreme(a) || is_special => (a / b, ANY),
         true => within(a / b, 4.0, c),
-        // The steps of f64 division round twice on the way to a denormal.
-        false => (a / b, if reals::is_denormal(FloatFormat::Double, a / b) { ANY } else { 0.0 }),
+        false => exact(a / b),
     }
 }
 
-/// The hardware takes its angle in turns, so the error grows with the angle.
+/// The hardware's error is absolute. With `afn` the angle is rounded to turns, which adds one that grows with it.
 fn wave(value: f64, angle: f64, c: Context) -> (f64, f64) {
-    (value, if angle.is_finite() { (angle.abs() * 4.0 + 4.0) * c.unit } else { 0.0 })
+    let size: f64 = if c.is_approximate { 1.0 + angle.abs() } else { 1.0 };
+    (value, if angle.is_finite() { 4.0 * size * c.unit } else { 0.0 })
 }
 
 /// `exp2` of a rounded product has a relative error as large as that product's absolute one.
@@ -98,7 +98,7 @@ fn raised(a: f64, b: f64, c: Context) -> (f64, f64) {
         true if a >= reals::smallest_normal(c.format) && b.abs() < 1e3 => power(value, c),
         true => (value, ANY),
         false if is_special => exact(value),
-        false => power(value, c),
+        false => within(value, 4.0, c),
     }
 }
 

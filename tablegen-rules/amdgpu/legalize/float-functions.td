@@ -1,4 +1,4 @@
-// Logarithms, exponentials, powers and sines, from the GPU's base-2 and per-turn instructions.
+// Logarithms and exponentials, from the GPU's base-2 instructions.
 // Those flush denormals, so small values are scaled. Algorithms and constants are those of AMD's device libraries.
 
 // A constant factor: rounded; as a sum of two floats; and as such a sum whose first term has 12 bits.
@@ -94,60 +94,3 @@ class Exponential<Opcode opcode, Factor factor, string underflow, string overflo
    PreciseExp<SplitProduct<factor>, underflow, overflow, []>.Rows)>;
 def lower_exp : Exponential<G_FEXP, log2_e, "-103.27893", "88.72284">;
 def lower_exp10 : Exponential<G_FEXP10, log2_10, "-44.85347", "38.53184">;
-
-//===-- Powers --------------------------------------------------------------===//
-
-// In the legacy product, 0 times anything is 0. So the result is 1 for an exponent of 0 and for a base of 1.
-def power_of_magnitude : Macro<(ins $a, $b), (G_FEXP2 (amdgcn_fmul_legacy (G_FLOG2 $a), $b))>;
-
-// The mask of G_IS_FPCLASS.
-def negative_finite : Constant<0x18>;
-
-// An odd power keeps the sign of its base, and a negative number has only whole powers.
-def power_of_any_base : Macro<(ins $a, $b), (exact (do
-  (set $magnitude, (power_of_magnitude (G_FABS $a), $b)),
-  (set $is_odd, (G_FCMP float_oeq, (amdgcn_fract (G_FMUL (G_FABS $b), "0.5")), "0.5")),
-  (set $has_fraction, (G_FCMP float_une, (G_INTRINSIC_TRUNC $b), $b)),
-  (G_SELECT (G_AND (G_IS_FPCLASS $a, negative_finite), $has_fraction), "nan",
-            (G_OR $magnitude, (G_AND (G_SELECT $is_odd, $a, 0), 0x80000000)))))>;
-
-// With `afn`, a negative base gives a NaN, as in shading languages.
-def lower_pow : Legalize<[G_FPOW], [
-  Do<[s32], (power_of_magnitude $a, $b), when = [(flagged afn)]>,
-  Do<[s32], (exact (power_of_magnitude $a, $b)), when = [(matches $a, (G_FABS $x))]>,
-  Do<[s32], (exact (power_of_magnitude $a, $b)), when = [(sign_bit_zero $a)]>,
-  Do<[s32], (power_of_any_base $a, $b)>,
-  Do<[s16], (G_FEXP2 (G_FPTRUNC (amdgcn_fmul_legacy (s32 (G_FPEXT (G_FLOG2 $a))), (G_FPEXT $b)))), [Has16BitInsts],
-     [(flagged afn)]>,
-  Scalarize<>,
-  through_single,
-]>;
-
-class ConstantPower<dag emit, list<dag> when> : Rewrite<(SingleOrDouble (G_FPOWI $a, (imm $n))), emit, when>;
-
-// Each product adds an error, so only a small power is multiplied out.
-def lower_powi : Legalize<[G_FPOWI], [
-  Scalarize<>,
-  ConstantPower<(is "1.0"), [(equal $n, 0)]>,
-  ConstantPower<(is $a), [(equal $n, 1)]>,
-  ConstantPower<(G_FPOWI (G_FMUL $a, $a), (quotient $n, 2)), [(within $n, 2, 32), (divides 2, $n)]>,
-  ConstantPower<(G_FMUL $a, (G_FPOWI $a, (minus $n, 1))), [(within $n, 2, 32)]>,
-  ConstantPower<(G_FPOWI (G_FDIV "1.0", $a), (minus 0, $n)), [(within $n, -32, -1)]>,
-  Do<[s32], (G_OR (G_FPOW (G_FABS $a), (G_SITOFP $by)), (G_AND $a, (G_SHL (bits_at $by, 0, s32), 31)))>,
-  Do<[s64], (G_FPOW $a, (as $a, (G_SITOFP $by)))>,
-  through_single,
-]>;
-
-//===-- Sines ---------------------------------------------------------------===//
-
-def in_turns : Macro<(ins $x), (G_FMUL $x, "0.15915494309189532")>;
-
-class Sine<Opcode opcode, Opcode of_turns> : Legalize<[opcode], [
-  Scalarize<>,
-  Use<[], through_single, [Not<Has16BitInsts>]>,
-  Do<[Either<[s16, s32]>], (of_turns (amdgcn_fract (in_turns $a))), [TrigReducedRange]>,
-  Do<[Either<[s16, s32]>], (of_turns (in_turns $a))>,
-]>;
-def lower_sin : Sine<G_FSIN, amdgcn_sin>;
-def lower_cos : Sine<G_FCOS, amdgcn_cos>;
-def lower_sincos : Legalize<[G_FSINCOS], [Do<[], (yield (G_FSIN $a), (G_FCOS $a))>]>;

@@ -12,11 +12,21 @@ class LongConstant<string head, string tail> {
   // $x times the constant, plus $sum.
   Macro Times = Macro<(ins $x, $sum), (G_FMA $x, head, (G_FMA $x, tail, $sum))>;
 }
+def long_half_pi : LongConstant<"1.5707963267948966", "6.123233995736766e-17">;
 def long_ln_2 : LongConstant<"0.6931471805599453", "2.3190468138462996e-17">;
 def long_ln_10 : LongConstant<"2.302585092994046", "-2.1707562233822494e-16">;
 def long_log10_2 : LongConstant<"0.3010299956639812", "-2.8037281277851704e-18">;
 def long_log2_e : LongConstant<"1.4426950408889634", "2.0355273740931033e-17">;
 def long_log10_e : LongConstant<"0.4342944819032518", "1.098319650216765e-17">;
+
+// Each gives the rounded result, and its exact error. For the second, $a must be the larger.
+def exact_sum : Macro<(ins $a, $b), (do
+  (set $sum, (G_FADD $a, $b)),
+  (set $share, (G_FSUB $sum, $a)),
+  (yield $sum, (G_FADD (G_FSUB $a, (G_FSUB $sum, $share)), (G_FSUB $b, $share))))>;
+def ordered_exact_sum : Macro<(ins $a, $b), (do (set $sum, (G_FADD $a, $b)), (yield $sum, (G_FSUB $b, (G_FSUB $sum, $a))))>;
+def exact_product : Macro<(ins $a, $b), (do (set $product, (G_FMUL $a, $b)),
+                                           (yield $product, (G_FMA $a, $b, (G_FNEG $product))))>;
 
 //===-- Exponentials --------------------------------------------------------===//
 
@@ -57,13 +67,16 @@ def log_series : Polynomial<[
 // The mask of G_IS_FPCLASS.
 def positive_finite : Constant<0x180>;
 
-// $a is (1 + $f) * 2^$e, with 1 + $f between the roots of a half and of two. With s = f / (2 + f), ln(1 + f) is
-// 2 atanh(s), and 2s is f - s * f. So it is the exact $f plus a small $tail, which `sum` brings to its base.
-class DoubleLogarithm<Opcode opcode, dag sum> : Lower<(s64 (opcode $a)), (exact (do
-  (set $fraction, s32:$exponent, (G_FFREXP $a)),
+// The fraction of $x, and then f and e: $x is (1 + f) * 2^e, with 1 + f between the roots of a half and of two.
+def around_one : Macro<(ins $x), (do
+  (set $fraction, s32:$exponent, (G_FFREXP $x)),
   (set $shift, (s32 (G_ZEXT (G_FCMP float_olt, $fraction, "0.7071067811865476")))),
-  (set $f, (G_FADD (G_FLDEXP $fraction, $shift), "-1.0")),
-  (set $e, (s64 (G_SITOFP (G_SUB $exponent, $shift)))),
+  (yield $fraction, (G_FADD (G_FLDEXP $fraction, $shift), "-1.0"), (as $x, (G_SITOFP (G_SUB $exponent, $shift)))))>;
+
+// With s = f / (2 + f), ln(1 + f) is 2 atanh(s), and 2s is f - s * f. So it is the exact $f plus a small $tail, which
+// `sum` brings to its base.
+class DoubleLogarithm<Opcode opcode, dag sum> : Lower<(s64 (opcode $a)), (exact (do
+  (set $fraction, $f, $e, (around_one $a)),
   (set $s, (rough_double_quotient $f, (G_FADD $f, "2.0"))),
   (set $z, (G_FMUL $s, $s)),
   (set $tail, (G_FMUL $s, (G_FMA $z, (log_series $z), (G_FNEG $f)))),

@@ -218,6 +218,19 @@ fn a_power_has_its_special_cases_unless_it_may_be_approximate() {
 }
 
 #[test]
+fn a_sine_holds_for_a_large_angle_unless_it_may_be_approximate() {
+    let by_a_product = format!(
+        "{TWO_INPUTS}%2:_(s32) = G_FCONSTANT float 0x3FC45F3060000000
+        %3:_(s32) = G_FMUL %0, %2
+        %9:_(s32) = G_INTRINSIC intrinsic(@llvm.amdgcn.sin), %3"
+    );
+    let case = Case { gpu: "gfx1030", header: "", generic: &format!("{TWO_INPUTS}%9:_(s32) = G_FSIN %0") };
+    case.refuses(&by_a_product);
+    case.is_selected_right();
+    Case { generic: &case.generic.replace("G_FSIN", "afn G_FSIN"), ..case }.accepts(&by_a_product);
+}
+
+#[test]
 fn a_remainder_is_exact() {
     let case = Case { gpu: "gfx1030", header: "", generic: &format!("{TWO_INPUTS}%9:_(s32) = G_FREM %0, %1") };
     case.refuses(&format!(
