@@ -1,12 +1,12 @@
 //! Random kernels that keep their state in memory of every kind, against a model that is just arrays of bytes.
 //!
-//! They are what the front end's optimizations work on: accesses of mixed types at near or indexed places, copies and
-//! fills, flat pointers, branches and loops, and calls that must be inlined.
+//! They are what the front end's optimizations and the scheduler work on: accesses of mixed types at near or indexed
+//! places, copies and fills, flat pointers, branches and loops, and calls that must be inlined.
 
 use std::fmt::Write;
 
 use pretty_assertions::assert_eq;
-use wavesel::{Dispatch, KernelArgument};
+use wavesel::{Dispatch, KernelArgument, Pass};
 
 use crate::support::{Random, cases, selector_with};
 
@@ -322,7 +322,12 @@ fn kernels_compute_what_the_model_does() {
         lanes.iter_mut().for_each(|lane| lane.run(&program));
 
         let (gpu, optimize) = (gpus[seed as usize % gpus.len()], seed % 8 != 7);
-        let selector = selector_with(gpu, |options| options.optimize = optimize);
+        let selector = selector_with(gpu, |options| {
+            options.optimize = optimize;
+            if seed % 4 != 0 {
+                options.passes = Pass::all().collect();
+            }
+        });
         let functions = selector.read("random.ll", &text).unwrap();
         assert_eq!(functions.len(), 1, "every callee is inlined and dropped");
         let selection = selector.select(&functions[0]).unwrap();
