@@ -149,8 +149,9 @@ impl Values {
                 _ => None,
             };
             for _ in 0..bits.div_ceil(32) {
-                self.dwords.push(Value(self.info.len() as u32).into());
-                self.info.push(ValueInfo { file, block: self.block, constant });
+                let value = self.add(file);
+                self.info[value.index()].constant = constant;
+                self.dwords.push(value.into());
             }
         }
         self.runs[reg.index()] = Span::since(first, &self.dwords);

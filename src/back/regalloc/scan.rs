@@ -116,11 +116,8 @@ impl<'a> Scan<'a> {
     }
 
     fn layout(&mut self) -> Span<Held> {
-        let first = self.layouts.len();
-        self.held
-            .iter()
-            .for_each(|register| self.layouts.push(Held { value: self.holders[register as usize], register }));
-        Span::since(first, &self.layouts)
+        let held = self.held.iter().map(|register| Held { value: self.holders[register as usize], register });
+        Span::append(&mut self.layouts, held)
     }
 
     pub fn load_layout(&mut self, layout: Span<Held>) {

@@ -96,24 +96,20 @@ impl Graph {
     /// A free node goes just before the first that needs it, as the allocator may have to gather a tuple there.
     pub fn apply<'a>(&self, function: &mut Function, orders: impl Iterator<Item = &'a [NodeId]>) {
         let mut is_placed = vec![false; self.nodes.len()];
-        let (mut group, mut pending): (Vec<NodeId>, Vec<NodeId>) = Default::default();
+        let mut group: Vec<NodeId> = Vec::new();
         for (block, order) in self.blocks.iter().zip(orders) {
             let insts = &mut function[block.id].insts;
             insts.truncate(block.phis);
             for node in order.iter().copied().chain(block.nodes.clone()) {
-                let mut is_new = |node: NodeId| !std::mem::replace(&mut is_placed[node as usize], true);
-                let mut next = is_new(node).then_some(node);
-                while let Some(member) = next {
-                    group.push(member);
-                    for edge in self.predecessors(member).iter().filter(|edge| is_new(edge.node)) {
-                        pending.push(edge.node);
-                    }
-                    next = pending.pop();
+                let mut is_new = |node: &NodeId| !std::mem::replace(&mut is_placed[*node as usize], true);
+                group.extend(Some(node).filter(&mut is_new));
+                let mut next = 0;
+                while let Some(&member) = group.get(next) {
+                    group.extend(self.predecessors(member).iter().map(|edge| edge.node).filter(&mut is_new));
+                    next += 1;
                 }
                 group.sort_unstable();
-                for member in group.drain(..) {
-                    part(&self.insts, &self[member].insts).iter().for_each(|inst| insts.push(*inst));
-                }
+                group.drain(..).for_each(|node| insts.extend_from_slice(part(&self.insts, &self[node].insts)));
             }
         }
     }

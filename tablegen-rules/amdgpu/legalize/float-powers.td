@@ -4,6 +4,11 @@
 // The mask of G_IS_FPCLASS.
 def negative_finite : Constant<0x18>;
 
+// What $quotient leaves of $x, for a divisor that is the sum of two floats.
+def left_of_quotient : Macro<(ins $x, $quotient, $divisor, $divisor_error), (do
+  (set $minus_quotient, (G_FNEG $quotient)),
+  (G_FMA $minus_quotient, $divisor_error, (G_FMA $minus_quotient, $divisor, $x)))>;
+
 //===-- Singles and halves --------------------------------------------------===//
 
 // In the legacy product, 0 times anything is 0. So the result is 1 for an exponent of 0 and for a base of 1.
@@ -18,8 +23,7 @@ def long_log2_of_single : Macro<(ins $x), (do
   (set $divisor, $divisor_error, (ordered_exact_sum (s32 "2.0"), $f)),
   (set $inverse, (amdgcn_rcp $divisor)),
   (set $s, (G_FMUL $f, $inverse)),
-  (set $minus_s, (G_FNEG $s)),
-  (set $s_error, (G_FMUL (G_FMA $minus_s, $divisor_error, (G_FMA $minus_s, $divisor, $f)), $inverse)),
+  (set $s_error, (G_FMUL (left_of_quotient $f, $s, $divisor, $divisor_error), $inverse)),
   (set $z, (G_FMUL $s, $s)),
   (set $tail, (G_FMA (G_FMUL $s, $z), (short_log_series $z), (G_FMUL $s_error, (G_FMA $z, "2.0", "2.0")))),
   (set $ln, $ln_error, (ordered_exact_sum (G_FADD $s, $s), $tail)),
@@ -71,8 +75,7 @@ def long_log : Macro<(ins $x), (do
   (set $fraction, $f, $e, (around_one $x)),
   (set $divisor, $divisor_error, (ordered_exact_sum (s64 "2.0"), $f)),
   (set $s, (rough_double_quotient $f, $divisor)),
-  (set $minus_s, (G_FNEG $s)),
-  (set $s_error, (G_FMUL (G_FMA $minus_s, $divisor_error, (G_FMA $minus_s, $divisor, $f)), (amdgcn_rcp $divisor))),
+  (set $s_error, (G_FMUL (left_of_quotient $f, $s, $divisor, $divisor_error), (amdgcn_rcp $divisor))),
   (set $z, $z_error, (exact_product $s, $s)),
   (set $cube, $rounding, (exact_product $s, $z)),
   (set $cube_error, (G_FMA (G_FMUL $z, "3.0"), $s_error, (G_FMA $s, $z_error, $rounding))),

@@ -6,7 +6,7 @@ use pretty_assertions::assert_eq;
 use wavesel::Pass;
 
 use crate::random::{Random, cases};
-use crate::support::{assert_contains, selector_with, wavesel};
+use crate::support::{Ran, assert_contains, selector_with, wavesel};
 
 /// A kernel of empty inline assembly, which asks for tuples, ties, early clobbers and fixed registers in any file.
 struct Kernel {
@@ -210,12 +210,16 @@ fn remarks_tell_where_the_pressure_peaks_and_what_is_spilled() {
     );
 }
 
+fn allocate(block: &str) -> Ran {
+    wavesel(
+        &["-mcpu=gfx1030", "-run-pass=regalloc", "-verify-machineinstrs"],
+        &format!("name: f\nbody: |\n  bb.0:{block}"),
+    )
+}
+
 #[test]
 fn an_indexed_move_counts_from_its_own_tuple() {
-    let code = "\
-name: f
-body: |
-  bb.0:
+    let code = "
     %0:vreg_96 = COPY $vgpr0_vgpr1_vgpr2
     %1:vreg_96 = REG_SEQUENCE %0.sub0, %subreg.sub0, %0.sub0, %subreg.sub1, %0.sub0, %subreg.sub2
     $m0 = COPY $sgpr4
@@ -224,16 +228,13 @@ body: |
     $vgpr3 = COPY %2
     SI_RETURN implicit $vgpr0_vgpr1_vgpr2, implicit $vgpr3
 ";
-    let ran = wavesel(&["-mcpu=gfx1030", "-run-pass=regalloc", "-verify-machineinstrs"], code);
+    let ran = allocate(code);
     assert_eq!((ran.status, ran.err.as_str()), (Some(0), ""));
 }
 
 #[test]
 fn the_undefined_half_of_a_pair_avoids_a_register_that_is_being_loaded() {
-    let code = "\
-name: f
-body: |
-  bb.0:
+    let code = "
     %0:vgpr_32 = COPY $vgpr0
     %1:vreg_64 = COPY $vgpr2_vgpr3
     %2:vgpr_32 = GLOBAL_LOAD_DWORD %1, 0, 0, implicit $exec
@@ -242,7 +243,7 @@ body: |
     GLOBAL_STORE_DWORD %4, %2, 0, 0, implicit $exec
     SI_RETURN
 ";
-    let allocated = wavesel(&["-mcpu=gfx1030", "-run-pass=regalloc", "-verify-machineinstrs"], code).out;
+    let allocated = allocate(code).out;
     assert_contains(&allocated, "$vgpr1 = GLOBAL_LOAD_DWORD");
     assert_contains(&allocated, "V_LSHLREV_B64_e64 32, $vgpr2_vgpr3");
 }

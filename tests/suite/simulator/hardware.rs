@@ -204,6 +204,15 @@ fn an_index_may_be_cut_from_a_register_that_holds_garbage_too() {
 
 const TWO_INPUTS: &str = "%0:_(s32) = COPY $vgpr0\n%1:_(s32) = COPY $vgpr1\n";
 
+/// `check` takes `rough` for the instruction only if that has `afn`.
+#[track_caller]
+fn assert_needs_afn(instruction: &str, rough: &str) {
+    let case = Case { gpu: "gfx1030", header: "", generic: &format!("{TWO_INPUTS}%9:_(s32) = {instruction}") };
+    case.refuses(rough);
+    case.is_selected_right();
+    Case { generic: &format!("{TWO_INPUTS}%9:_(s32) = afn {instruction}"), ..case }.accepts(rough);
+}
+
 #[test]
 fn a_power_has_its_special_cases_unless_it_may_be_approximate() {
     let by_logarithm = format!(
@@ -211,10 +220,7 @@ fn a_power_has_its_special_cases_unless_it_may_be_approximate() {
         %3:_(s32) = G_FMUL %2, %1
         %9:_(s32) = G_INTRINSIC intrinsic(@llvm.amdgcn.exp2), %3"
     );
-    let case = Case { gpu: "gfx1030", header: "", generic: &format!("{TWO_INPUTS}%9:_(s32) = G_FPOW %0, %1") };
-    case.refuses(&by_logarithm);
-    case.is_selected_right();
-    Case { generic: &case.generic.replace("G_FPOW", "afn G_FPOW"), ..case }.accepts(&by_logarithm);
+    assert_needs_afn("G_FPOW %0, %1", &by_logarithm);
 }
 
 #[test]
@@ -224,10 +230,7 @@ fn a_sine_holds_for_a_large_angle_unless_it_may_be_approximate() {
         %3:_(s32) = G_FMUL %0, %2
         %9:_(s32) = G_INTRINSIC intrinsic(@llvm.amdgcn.sin), %3"
     );
-    let case = Case { gpu: "gfx1030", header: "", generic: &format!("{TWO_INPUTS}%9:_(s32) = G_FSIN %0") };
-    case.refuses(&by_a_product);
-    case.is_selected_right();
-    Case { generic: &case.generic.replace("G_FSIN", "afn G_FSIN"), ..case }.accepts(&by_a_product);
+    assert_needs_afn("G_FSIN %0", &by_a_product);
 }
 
 #[test]
